@@ -1,0 +1,1 @@
+"""The model language: parsing, checking and evaluation."""

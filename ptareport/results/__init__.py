@@ -1,0 +1,1 @@
+"""What an analysis produced, as stored in `results.json`."""

@@ -1,0 +1,1 @@
+"""The analysis file: loading, overriding and validating it."""
