@@ -1,0 +1,1 @@
+"""From results to documents: the notebook, the templates and the renderers."""

@@ -1,0 +1,94 @@
+--[[ Column widths for paper, chosen as a browser would: every column gets room for its longest word, and what is
+left goes to the columns whose text would otherwise wrap. Lengths are in digit widths. ]]
+
+local LINE = 100 -- across the page, at the full size of table text
+local PADDING = 2.2
+local LONG_WORD = 24 -- a longer word, such as a hash, may be broken
+local LONG_NUMBER = 10
+local SMALLEST = 0.75 -- the text of a crowded table shrinks this far before shorter words are broken
+
+local function length(text)
+  local _, broad = text:gsub("[A-Zmw%%@&<>=+]", "")
+  local _, slim = text:gsub("[ .,:;()ijlt]", "")
+  local _, symbols = text:gsub("[\226-\244]", "") -- first bytes of dashes, mathematical signs and East Asian scripts
+  return utf8.len(text) + 0.5 * broad - 0.35 * slim + 0.9 * symbols
+end
+
+-- Stand-ins of about the printed width.
+local as_text = {
+  Code = function(code) return pandoc.Str((code.text:gsub("[!-~]", "0"):gsub("0000", "00000"))) end,
+  Math = function(formula) return pandoc.Str((formula.text:gsub("\\%a+", "m"):gsub("[{}_^ ]", ""))) end,
+}
+
+local function sum(values)
+  local total = 0
+  for _, value in ipairs(values) do total = total + value end
+  return total
+end
+
+--- The rows of a table: its header, unless that is blank, and its body.
+local function rows(tbl)
+  local body = pandoc.List()
+  for _, part in ipairs(tbl.bodies) do body:extend(part.body) end
+  local head = tbl.head.rows:filter(function(row)
+    return row.cells:find_if(function(cell) return #cell.contents > 0 end) ~= nil
+  end)
+  return head, body
+end
+
+--- Widths that fill `room`: each column has `least`, and the same part of the way from there to `most`.
+local function between(least, most, room)
+  local gap = sum(most) - sum(least)
+  local part = gap > 0 and math.max(0, math.min(1, (room - sum(least)) / gap)) or 0
+  local widths = {}
+  for column = 1, #least do widths[column] = least[column] + part * (most[column] - least[column]) end
+  return widths
+end
+
+--- Each column's share of the page, the scale of the text, and about how many lines the table and its tallest row take.
+local function plan(tbl, signoff)
+  local head, body = rows(tbl:walk(as_text))
+  -- The widths at which a column's numbers, its words, and its cells stay whole.
+  local numbers, least, most, lengths = {}, {}, {}, {}
+  for column = 1, #tbl.colspecs do
+    numbers[column], least[column], most[column] = PADDING + 1, PADDING + 1, signoff and 24 or 0
+  end
+  for index, row in ipairs(head .. body) do
+    local weight = index <= #head and 1.12 or 1 -- bold
+    lengths[index] = {}
+    for column, cell in ipairs(row.cells) do
+      local text = pandoc.utils.stringify(cell.contents)
+      for word in text:gmatch("[^ ]+") do
+        local size = math.min(weight * length(word), LONG_WORD)
+        least[column] = math.max(least[column], size + PADDING)
+        if index > #head then numbers[column] = math.max(numbers[column], math.min(size, LONG_NUMBER) + PADDING) end
+      end
+      lengths[index][column] = weight * length(text)
+      -- Headers give way first: they may take three lines before a body cell has to wrap.
+      local wanted = lengths[index][column] / (index <= #head and 2.5 or 1)
+      most[column] = math.max(most[column], least[column], math.min(wanted + PADDING, LINE))
+    end
+  end
+
+  local needed, wanted = sum(least), sum(most)
+  -- Slightly smaller text is easier to read than rows that all wrap.
+  local scale = wanted <= LINE / 0.88 and LINE / wanted or LINE / (needed + math.min(wanted - needed, 12))
+  scale = math.max(SMALLEST, math.min(1, scale))
+  local room = LINE / scale
+  local widths = needed <= room and between(least, most, room) or between(numbers, least, room)
+  local total = sum(widths)
+  local layout = { shares = {}, capacities = {}, scale = scale, lines = 0, tallest = 0 }
+  for column, width in ipairs(widths) do
+    layout.shares[column] = width / total
+    layout.capacities[column] = math.max(1, width / total * room - PADDING)
+  end
+  for _, row in ipairs(lengths) do
+    local lines = signoff and 3 or 1
+    for column, size in ipairs(row) do lines = math.max(lines, math.ceil(size / layout.capacities[column] - 0.01)) end
+    layout.lines, layout.tallest = layout.lines + lines, math.max(layout.tallest, lines)
+  end
+  layout.one_page = layout.lines <= 14 -- short enough to move to the next page whole
+  return layout
+end
+
+return { rows = rows, plan = plan, length = length }

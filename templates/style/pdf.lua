@@ -1,0 +1,90 @@
+-- Writes the parts of a report as calls of the functions in look.typ.
+
+local columns = dofile("columns.lua")
+local ALIGN = { AlignRight = "right", AlignCenter = "center" }
+
+local function raw(text) return pandoc.RawInline("typst", text) end
+local function raw_block(text) return pandoc.RawBlock("typst", text) end
+
+local function quoted(text)
+  return '"' .. text:gsub('[\\"]', "\\%0"):gsub("\n", "\\n") .. '"'
+end
+
+--- A filter that writes text as Typst strings, since Typst's markup would change "...", "-1", "--" and quotes.
+--- A word wider than `capacity` may be broken anywhere.
+local function literal(capacity)
+  return {
+    Str = function(word)
+      local text = word.text
+      if #text * 1.5 > capacity and columns.length(text) > capacity + 0.01 then
+        return raw("#long-word(" .. quoted(text) .. ");")
+      end
+      if text:find("[^0-9A-Za-z]") then return raw("#" .. quoted(text) .. ";") end
+    end,
+    Code = function(code)
+      return raw(("#verbatim(%s, %d);"):format(quoted(code.text), math.max(1, math.floor(capacity / 1.25))))
+    end,
+    CodeBlock = function(code) return raw_block("#verbatim-block(" .. quoted(code.text) .. ")") end,
+  }
+end
+
+return function()
+  local format = {}
+
+  function format.label(kind, number)
+    return pandoc.Inlines({ raw(("#caption-label[%s %d.];"):format(kind, number)) })
+  end
+
+  function format.figure(image, caption, alt)
+    local call = ("#report-figure(%s, %fin, %s)["):format(quoted(image.stem .. ".svg"), image.width, quoted(alt))
+    return pandoc.Plain(pandoc.Inlines({ raw(call) }) .. caption .. { raw("]") })
+  end
+
+  function format.table(tbl, caption, signoff)
+    local layout, head, body = columns.plan(tbl, signoff), columns.rows(tbl)
+    local widths, aligns, filters = {}, {}, {}
+    for column, spec in ipairs(tbl.colspecs) do
+      widths[column] = ("%.4ffr,"):format(layout.shares[column])
+      aligns[column] = (ALIGN[spec[1]] or "left") .. ","
+      filters[column] = literal(layout.capacities[column])
+    end
+    local call = pandoc.Inlines({
+      raw(("#report-table(columns: (%s), align: (%s), scale: %.3f, signoff: %s, one-page: %s, whole-rows: %s, "):format(
+        table.concat(widths), table.concat(aligns), layout.scale, signoff, layout.one_page, layout.tallest <= 20)),
+    })
+    local function add_cells(name, rows)
+      call:insert(raw(name .. ": ("))
+      for _, row in ipairs(rows) do
+        for column, cell in ipairs(row.cells) do
+          call:insert(raw("["))
+          call:extend(pandoc.utils.blocks_to_inlines(cell.contents):walk(filters[column]))
+          call:insert(raw("],"))
+        end
+      end
+      call:insert(raw("), "))
+    end
+    add_cells("head", head)
+    add_cells("body", body)
+    if caption then call:extend(pandoc.Inlines({ raw("caption: [") }) .. caption .. { raw("]") }) end
+    call:insert(raw(")"))
+    return pandoc.Plain(call)
+  end
+
+  function format.box(kind, div)
+    return pandoc.Blocks({ raw_block("#" .. kind .. "[") }) .. div.content .. { raw_block("]") }
+  end
+
+  function format.contents(headings)
+    local labels = headings:map(function(heading) return "label(" .. quoted(heading.identifier) .. ")," end)
+    return raw_block("#contents((" .. table.concat(labels) .. "))")
+  end
+
+  function format.pagebreak() return raw_block("#pagebreak(weak: true)") end
+
+  function format.finish(doc)
+    doc.blocks = doc.blocks:walk(literal(40))
+    return doc
+  end
+
+  return format
+end

@@ -1,0 +1,115 @@
+--[[ The pandoc filter for every format and both renderers. It gives meaning to these fenced divs:
+
+  verdict     the answer; amber with the further class caution
+  caution     a warning
+  note        small print
+  fig         with name="...": a numbered figure; holds a caption paragraph, then one of alternative text
+  tab         a numbered table; holds a caption paragraph, then a table
+  signoff     holds a table whose rows are tall enough to sign in
+  contents    empty: the table of contents, which starts a new page
+  downloads   empty: links to the document's files, in HTML
+  html-only   left out of PDF and DOCX
+  pagebreak   empty: a new page
+
+How each looks is up to html.lua, pdf.lua or docx.lua. ]]
+
+local file = assert(io.open("document.json", "rb"))
+local document = pandoc.json.decode(file:read("a"), false)
+file:close()
+local format = dofile(document.format .. ".lua")(document)
+
+-- markup.py percent-encodes verbatim text to take it past Quarto's shortcodes.
+local function decoded(code)
+  return (code.text:gsub("%%(%x%x)", function(hex) return string.char(tonumber(hex, 16)) end))
+end
+
+local function verbatim_block(block)
+  local only = #block.content == 1 and block.content[1]
+  if only and only.t == "Code" and only.classes:includes("verbatim-block") then
+    return pandoc.CodeBlock(only.text)
+  end
+end
+
+local counts = { Figure = 0, Table = 0 }
+local function caption(kind, paragraph)
+  counts[kind] = counts[kind] + 1
+  return format.label(kind, counts[kind]) .. { pandoc.Space() } .. paragraph.content
+end
+
+local function is_text(block) return block and (block.t == "Para" or block.t == "Plain") end
+
+local function figure(div)
+  local name, blocks = div.attributes.name, div.content
+  local image = document.figures[name] or error("There is no figure named '" .. tostring(name) .. "'.", 0)
+  if #blocks ~= 2 or not (is_text(blocks[1]) and is_text(blocks[2])) then
+    error("The figure '" .. name .. "' needs two paragraphs: its caption, then its alternative text.", 0)
+  end
+  return format.figure(image, caption("Figure", blocks[1]), pandoc.utils.stringify(blocks[2]))
+end
+
+local function captioned_table(div)
+  local blocks = div.content
+  if not (is_text(blocks[1]) and blocks[2] and blocks[2].t == "Table") then
+    error("A 'tab' div needs a caption paragraph, then a table.", 0)
+  end
+  local text = caption("Table", blocks:remove(1))
+  blocks[1].caption = { long = { pandoc.Plain(text) } }
+  return blocks
+end
+
+local headings = pandoc.List()
+
+local read = {
+  Code = function(code)
+    if code.classes:includes("verbatim") then return pandoc.Code(decoded(code)) end
+    if code.classes:includes("verbatim-block") then return pandoc.Code(decoded(code), code.attr) end
+  end,
+  Para = verbatim_block,
+  Plain = verbatim_block,
+  Div = function(div)
+    local classes = div.classes
+    if document.format ~= "html" and (classes:includes("html-only") or classes:includes("downloads")) then
+      return {}
+    end
+  end,
+}
+
+local number = {
+  Header = function(heading)
+    if heading.identifier == "" then heading.identifier = "section-" .. #headings + 1 end
+    headings:insert(heading)
+    return heading
+  end,
+  Div = function(div)
+    if div.classes:includes("fig") then return figure(div) end
+    if div.classes:includes("tab") then return captioned_table(div) end
+    if div.classes:includes("signoff") then
+      return div.content:walk({ Table = function(tbl) tbl.classes = { "signoff" } return tbl end })
+    end
+  end,
+}
+
+local write = {
+  Table = function(tbl)
+    local text = tbl.caption.long[1]
+    tbl.caption = { long = {} }
+    return format.table(tbl, text and text.content, tbl.classes:includes("signoff"))
+  end,
+  Div = function(div)
+    local classes = div.classes
+    if classes:includes("contents") then
+      return format.contents(headings:filter(function(h) return h.level <= 2 and not h.classes:includes("unlisted") end))
+    end
+    if classes:includes("downloads") then return format.downloads() end
+    if classes:includes("pagebreak") then return format.pagebreak() end
+    if classes:includes("verdict") and classes:includes("caution") then return format.box("verdict-caution", div) end
+    for _, kind in ipairs({ "verdict", "caution", "note" }) do
+      if classes:includes(kind) then return format.box(kind, div) end
+    end
+  end,
+}
+
+function Pandoc(doc)
+  doc.blocks = doc.blocks:walk(read):walk(number):walk(write)
+  return format.finish(doc)
+end

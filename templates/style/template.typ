@@ -1,0 +1,4 @@
+#import "look.typ": *
+#show: report
+
+$body$
