@@ -3,8 +3,9 @@ left goes to the columns whose text would otherwise wrap. Lengths are in digit w
 
 local LINE = 100 -- across the page, at the full size of table text
 local PADDING = 2.2
+local SET_OFF = 1.9
 local LONG_WORD = 24 -- a longer word, such as a hash, may be broken
-local LONG_NUMBER = 10
+local SHORT = 10 -- a cell this short, such as "100 mg", is not wrapped
 local SMALLEST = 0.75 -- the text of a crowded table shrinks this far before shorter words are broken
 
 local function length(text)
@@ -36,6 +37,11 @@ local function rows(tbl)
   return head, body
 end
 
+local function set_rows(tbl, head, body)
+  tbl.head.rows = head
+  tbl.bodies = { { attr = pandoc.Attr(), body = body, head = {}, row_head_columns = 0 } }
+end
+
 --- Widths that fill `room`: each column has `least`, and the same part of the way from there to `most`.
 local function between(least, most, room)
   local gap = sum(most) - sum(least)
@@ -58,15 +64,24 @@ local function plan(tbl, signoff)
     lengths[index] = {}
     for column, cell in ipairs(row.cells) do
       local text = pandoc.utils.stringify(cell.contents)
-      for word in text:gmatch("[^ ]+") do
+      lengths[index][column] = weight * length(text)
+      for word in text:gmatch(index > #head and length(text) <= SHORT and ".+" or "[^ ]+") do
         local size = math.min(weight * length(word), LONG_WORD)
         least[column] = math.max(least[column], size + PADDING)
-        if index > #head then numbers[column] = math.max(numbers[column], math.min(size, LONG_NUMBER) + PADDING) end
+        if index > #head then numbers[column] = math.max(numbers[column], math.min(size, SHORT) + PADDING) end
       end
-      lengths[index][column] = weight * length(text)
-      -- Headers give way first: they may take three lines before a body cell has to wrap.
-      local wanted = lengths[index][column] / (index <= #head and 2.5 or 1)
+      -- Headers give way first: they may take two lines before a body cell has to wrap.
+      local wanted = lengths[index][column] / (index <= #head and 2 or 1)
       most[column] = math.max(most[column], least[column], math.min(wanted + PADDING, LINE))
+    end
+  end
+
+  -- Text that follows a column of numbers is set off from them.
+  local set_off = {}
+  for column, spec in ipairs(tbl.colspecs) do
+    set_off[column] = column > 1 and tbl.colspecs[column - 1][1] == "AlignRight" and spec[1] == "AlignLeft"
+    for _, widths in ipairs(set_off[column] and { numbers, least, most } or {}) do
+      widths[column] = widths[column] + SET_OFF
     end
   end
 
@@ -77,10 +92,10 @@ local function plan(tbl, signoff)
   local room = LINE / scale
   local widths = needed <= room and between(least, most, room) or between(numbers, least, room)
   local total = sum(widths)
-  local layout = { shares = {}, capacities = {}, scale = scale, lines = 0, tallest = 0 }
+  local layout = { shares = {}, capacities = {}, set_off = set_off, scale = scale, lines = 0, tallest = 0 }
   for column, width in ipairs(widths) do
     layout.shares[column] = width / total
-    layout.capacities[column] = math.max(1, width / total * room - PADDING)
+    layout.capacities[column] = math.max(1, width / total * room - PADDING - (set_off[column] and SET_OFF or 0))
   end
   for _, row in ipairs(lengths) do
     local lines = signoff and 3 or 1
@@ -91,4 +106,4 @@ local function plan(tbl, signoff)
   return layout
 end
 
-return { rows = rows, plan = plan, length = length }
+return { rows = rows, set_rows = set_rows, plan = plan, length = length, SHORT = SHORT }

@@ -22,7 +22,8 @@ return function(document)
   end
 
   function format.figure(image, caption, alt)
-    local picture = pandoc.Image(alt, image.stem .. ".png", "", { width = image.width .. "in" })
+    local width = math.min(image.width, 6.25) -- LibreOffice puts an eighth of an inch on either side
+    local picture = pandoc.Image(alt, image.stem .. ".png", "", { width = width .. "in" })
     return { paragraph("Figure", { picture }), paragraph("Image Caption", caption) }
   end
 
@@ -42,8 +43,7 @@ return function(document)
       local kept = layout.one_page and index < #body and " Kept" or ""
       restyle(row, signoff and "Signature Row" or "Table Text" .. size .. kept)
     end
-    tbl.head.rows = head
-    tbl.bodies = { { attr = pandoc.Attr(), body = body, head = {}, row_head_columns = 0 } }
+    columns.set_rows(tbl, head, body)
     tbl.colspecs = tbl.colspecs:map(function(spec, column) return { spec[1], layout.shares[column] } end)
     return caption and { paragraph("Table Caption", caption), tbl } or tbl
   end

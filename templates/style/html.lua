@@ -36,7 +36,14 @@ return function(document)
   function format.table(tbl, caption)
     tables = tables + 1
     tbl.colspecs = tbl.colspecs:map(function(spec) return { spec[1] } end)
-    tbl.head.rows = columns.rows(tbl)
+    local head, body = columns.rows(tbl)
+    for _, row in ipairs(body) do
+      for _, cell in ipairs(row.cells) do
+        local text = pandoc.utils.stringify(cell.contents)
+        if #text <= columns.SHORT and text:find(" ") then cell.attr = pandoc.Attr("", { "short" }) end
+      end
+    end
+    columns.set_rows(tbl, head, body)
     if #tbl.colspecs > 9 then tbl.classes:insert("crowded") end
     local id = "table-caption-" .. tables
     local name = caption and 'aria-labelledby="' .. id .. '"' or 'aria-label="Unnumbered table ' .. tables .. '"'

@@ -10,7 +10,8 @@
 #let amber = rgb("#8a5300")
 #let amber-tint = rgb("#fdf4e1")
 // Typst carries Libertinus and DejaVu Sans Mono, and matplotlib DejaVu Sans, so every machine has them.
-#let serif = ("Libertinus Serif", "DejaVu Sans")
+// Libertinus draws comparison signs too small to tell apart, so those come from Typst's other serif.
+#let serif = ((name: "New Computer Modern", covers: regex("[<>≤≥±×=+−]")), "Libertinus Serif", "DejaVu Sans")
 #let sans = "DejaVu Sans"
 
 // A space too thin to see lets a line break. Unlike a zero-width character, it is not copied with the text.
@@ -52,6 +53,7 @@
   columns: (),
   align: (),
   scale: 1,
+  set-off: (),
   signoff: false,
   one-page: false,
   whole-rows: true,
@@ -67,7 +69,11 @@
   table(
     columns: columns,
     align: (x, y) => align.at(x) + if headed(y) { bottom } else { top },
-    inset: (x, y) => (x: 0.45em, y: if signoff and not headed(y) { 1.6em } else { 0.42em }),
+    inset: (x, y) => (
+      left: if set-off.at(x) { 1.3em } else { 0.45em },
+      right: 0.45em,
+      y: if signoff and not headed(y) { 1.6em } else { 0.42em },
+    ),
     fill: (x, y) => if headed(y) { tint },
     stroke: (x, y) => (
       top: if y == 0 { 0.7pt + accent } else { 0.4pt + rule },
@@ -90,7 +96,7 @@
 
 #let title-block = block(width: 100%, below: 1.1em, inset: (bottom: 9pt), stroke: (bottom: 1pt + accent), {
   show regex("\S{36,}"): word => long-word(word.text)
-  set par(spacing: 0.75em, leading: 0.45em)
+  set par(spacing: 0.8em, leading: 0.5em)
   let words = {
     par(text(font: sans, size: 16pt, weight: "bold", fill: accent, facts.title))
     if facts.subtitle != "" { par(text(12pt, facts.subtitle)) }

@@ -42,15 +42,18 @@ return function()
 
   function format.table(tbl, caption, signoff)
     local layout, head, body = columns.plan(tbl, signoff), columns.rows(tbl)
-    local widths, aligns, filters = {}, {}, {}
+    local widths, aligns, set_off, filters = {}, {}, {}, {}
     for column, spec in ipairs(tbl.colspecs) do
       widths[column] = ("%.4ffr,"):format(layout.shares[column])
       aligns[column] = (ALIGN[spec[1]] or "left") .. ","
+      set_off[column] = tostring(layout.set_off[column]) .. ","
       filters[column] = literal(layout.capacities[column])
     end
     local call = pandoc.Inlines({
-      raw(("#report-table(columns: (%s), align: (%s), scale: %.3f, signoff: %s, one-page: %s, whole-rows: %s, "):format(
-        table.concat(widths), table.concat(aligns), layout.scale, signoff, layout.one_page, layout.tallest <= 20)),
+      raw(("#report-table(columns: (%s), align: (%s), set-off: (%s), "):format(
+        table.concat(widths), table.concat(aligns), table.concat(set_off))),
+      raw(("scale: %.3f, signoff: %s, one-page: %s, whole-rows: %s, "):format(
+        layout.scale, signoff, layout.one_page, layout.tallest <= 20)),
     })
     local function add_cells(name, rows)
       call:insert(raw(name .. ": ("))

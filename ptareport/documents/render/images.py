@@ -2,17 +2,18 @@
 
 import io
 import threading
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import typst
-
 from ptareport.documents.markup import printable
-from ptareport.errors import InputError, Problem
+from ptareport.documents.render.typesetting import rasterise
+from ptareport.errors import InputError, Problem, RunError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+DPI = 200
 # Inches: the text of an A4 page, less room for a caption.
 _WIDEST, _TALLEST = 6.5, 8.5
 _SETTINGS: dict[Any, Any] = {
@@ -24,12 +25,6 @@ _SETTINGS: dict[Any, Any] = {
     "savefig.bbox": "standard",
 }
 _SETTINGS_LOCK = threading.Lock()  # matplotlib has one set of settings for all threads
-_LOGO_DPI = 400
-_LOGO_PAGE = b"""
-#set page(width: auto, height: auto, margin: 0pt, fill: none)
-#let logo = image.with(read("logo", encoding: none))
-#context if measure(logo(height: 12mm)).width > 45mm { logo(width: 45mm) } else { logo(height: 12mm) }
-"""
 
 
 def printed_size(figure: "Figure") -> dict[str, float]:
@@ -39,33 +34,26 @@ def printed_size(figure: "Figure") -> dict[str, float]:
     return {"width": round(width * scale, 3), "height": round(height * scale, 3)}
 
 
-def draw(figure: "Figure", kind: str) -> bytes:
-    """The figure as `svg` or `png`."""
+def draw(figure: "Figure") -> bytes:
+    """The figure as SVG."""
     import matplotlib
 
-    file = io.BytesIO()
-    metadata = dict.fromkeys(("Creator", "Date", "Format", "Type") if kind == "svg" else ("Software",))
-    with _SETTINGS_LOCK, matplotlib.rc_context(_SETTINGS):
-        figure.savefig(file, format=kind, dpi=200, facecolor="white", metadata=metadata)
+    file = io.StringIO()
+    metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    with _SETTINGS_LOCK, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # the browser or Typst finds a font that has it
+        figure.savefig(file, format="svg", dpi=DPI, facecolor="white", metadata=metadata)
     # A control character in a label would make the SVG malformed.
-    return printable(file.getvalue().decode()).encode() if kind == "svg" else file.getvalue()
+    return printable(file.getvalue()).encode()
 
 
-def draw_logo(path: Path, folder: Path) -> bytes:
-    """The logo as a PNG of its printed size, which every format takes and which keeps none of the file's metadata."""
-    from PIL import Image
-
+def draw_logo(path: Path, folder: Path) -> dict[str, bytes]:
+    """logo.png, of its printed size. Every format takes that, and it keeps none of the file's metadata."""
     try:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(Problem(f"Cannot read the logo: {error.strerror}.", file=str(path))) from error
-    (folder / "logo").write_bytes(content)
-    (folder / "logo.typ").write_bytes(_LOGO_PAGE)
     try:
-        image = typst.compile(str(folder / "logo.typ"), format="png", ppi=_LOGO_DPI)
-    except typst.TypstError as error:
+        return rasterise({"logo": content}, folder, 2 * DPI, room=(45, 12))
+    except RunError as error:
         raise InputError(Problem("The logo is not an image.", "Give a PNG, JPEG or SVG file.", str(path))) from error
-    assert isinstance(image, bytes)
-    sized = io.BytesIO()
-    Image.open(io.BytesIO(image)).save(sized, "png", dpi=(_LOGO_DPI, _LOGO_DPI))  # Typst records no resolution
-    return sized.getvalue()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ptareport.documents.markup import one_line
-from ptareport.documents.render import docx, html, images, pdf
+from ptareport.documents.render import docx, html, images, typesetting
 from ptareport.documents.render.document import Document
 from ptareport.documents.render.programs import running
 from ptareport.documents.render.renderers import SOURCE, Conversion, Renderer
@@ -50,11 +50,7 @@ def _render(
     document: Document, formats: Sequence[str], renderer: Renderer, styles: Mapping[str, Path], root: Path
 ) -> dict[str, bytes]:
     facts = _facts(document)
-    logo = {"logo.png": images.draw_logo(document.logo, root)} if document.logo else {}
-
-    def drawn(kind: str) -> dict[str, bytes]:
-        figures = enumerate(document.figures.values(), 1)
-        return logo | {f"figure-{number}.{kind}": images.draw(figure, kind) for number, figure in figures}
+    logo = images.draw_logo(document.logo, root / "logo") if document.logo else {}
 
     def put(name: str, files: Mapping[str, bytes]) -> None:
         for file, content in files.items():
@@ -80,22 +76,22 @@ def _render(
             return root / name / _CONVERSIONS[name].output
 
         # Only DOCX needs the figures before it is converted. The others are converted while they are drawn.
-        early = [name for name in ("pdf", "html") if name in formats]
-        for name in early:
-            start(name)
+        for name in formats:
+            if name != "docx":
+                start(name)
+        svgs = {f"{facts['figures'][name]['stem']}.svg": images.draw(each) for name, each in document.figures.items()}
         if "docx" in formats:
-            put("docx", drawn("png"))
+            put("docx", logo | typesetting.rasterise(svgs, root / "figures", images.DPI))
             docx.write_reference(root / "docx", facts["short_title"], facts["status"])
             start("docx")
-        svgs = drawn("svg") if early else {}
 
         made = {}
         if "pdf" in formats:
-            put("pdf", svgs)
-            made["pdf"] = pdf.typeset(converted("pdf"))
+            put("pdf", logo | svgs)
+            made["pdf"] = typesetting.typeset(converted("pdf"))
         if "html" in formats:
             page, css = (path.read_text(encoding="utf-8") for path in (converted("html"), styles["report.css"]))
-            made["html"] = html.complete_page(page, facts["marker"], document, svgs, css)
+            made["html"] = html.complete_page(page, facts["marker"], document, logo | svgs, css)
         if "docx" in formats:
             made["docx"] = converted("docx").read_bytes()
         return made

@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from platformdirs import user_cache_dir
+
 from ptareport.errors import InputError, Problem, suggest
 
-OLDEST_QUARTO = (1, 6)
+OLDEST_QUARTO = (1, 4)
 SOURCE = "report.md"
 FILTER = "report.lua"
 # Each of these would read plain text as markup, or make identifiers out of users' words.
@@ -65,12 +67,11 @@ class Quarto:
             "output-ext": conversion.extension,
             "from": READER,
             # After Quarto has expanded shortcodes, so that it never sees the text that the filter brings in.
-            "filters": ["quarto", FILTER],
+            "filters": [{"at": "pre-ast", "path": "shelve.lua"}, {"at": "post-finalize", "path": FILTER}],
             "shift-heading-level-by": 0,
             "html-table-processing": "none",
             "theme": "none",
             "minimal": True,
-            "highlight-style": "none",
         }
         # A project file here also ends Quarto's search for one in the folders above.
         settings = {"project": {"render": [SOURCE]}, "format": {conversion.writer: options}}
@@ -79,7 +80,9 @@ class Quarto:
         home = folder / ".home"
         home.mkdir()
         places = ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "TMPDIR")
-        return [self.program, "render", SOURCE], dict.fromkeys(places, str(home))
+        # Deno's cache of compiled code stays where it usually is. It saves a third of the time, and may be unwritable.
+        cache = os.environ.get("DENO_DIR") or user_cache_dir("deno", appauthor=False, opinion=False)
+        return [self.program, "render", SOURCE], dict.fromkeys(places, str(home)) | {"DENO_DIR": cache}
 
 
 Renderer = Embedded | Quarto
