@@ -79,7 +79,7 @@ local function plan(tbl, signoff)
   -- Text that follows a column of numbers is set off from them.
   local set_off = {}
   for column, spec in ipairs(tbl.colspecs) do
-    set_off[column] = column > 1 and tbl.colspecs[column - 1][1] == "AlignRight" and spec[1] == "AlignLeft"
+    set_off[column] = column > 1 and tbl.colspecs[column - 1][1] == "AlignRight" and spec[1] ~= "AlignRight"
     for _, widths in ipairs(set_off[column] and { numbers, least, most } or {}) do
       widths[column] = widths[column] + SET_OFF
     end

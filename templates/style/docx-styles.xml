@@ -203,7 +203,6 @@
       </w:tblBorders>
       <w:tblCellMar><w:left w:w="70" w:type="dxa"/><w:right w:w="70" w:type="dxa"/></w:tblCellMar>
     </w:tblPr>
-    <w:trPr><w:cantSplit/></w:trPr>
     <w:tblStylePr w:type="firstRow">
       <w:tcPr><w:shd w:val="clear" w:color="auto" w:fill="EDF3F9"/><w:vAlign w:val="bottom"/></w:tcPr>
     </w:tblStylePr>

@@ -10,8 +10,8 @@
 #let amber = rgb("#8a5300")
 #let amber-tint = rgb("#fdf4e1")
 // Typst carries Libertinus and DejaVu Sans Mono, and matplotlib DejaVu Sans, so every machine has them.
-// Libertinus draws comparison signs too small to tell apart, so those come from Typst's other serif.
-#let serif = ((name: "New Computer Modern", covers: regex("[<>≤≥±×=+−]")), "Libertinus Serif", "DejaVu Sans")
+// Libertinus draws comparison signs too small to tell apart, so those come from the mathematics font.
+#let serif = ((name: "New Computer Modern Math", covers: regex("[<>≤≥±×=+−]")), "Libertinus Serif", "DejaVu Sans")
 #let sans = "DejaVu Sans"
 
 // A space too thin to see lets a line break. Unlike a zero-width character, it is not copied with the text.

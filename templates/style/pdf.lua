@@ -10,6 +10,24 @@ local function quoted(text)
   return '"' .. text:gsub('[\\"]', "\\%0"):gsub("\n", "\\n") .. '"'
 end
 
+-- pandoc writes these TeX symbols under names that Typst has since dropped.
+local RENAMED = {
+  cap = { "sect", "∩" }, bigcap = { "sect.big", "⋂" }, langle = { "angle.l", "⟨" }, rangle = { "angle.r", "⟩" },
+  otimes = { "times.circle", "⊗" }, odot = { "dot.circle", "⊙" }, ominus = { "minus.circle", "⊖" },
+  hbar = { "planck.reduce", "ℏ" },
+}
+
+local function current_names(formula)
+  local signs = {}
+  for command in formula.text:gmatch("\\(%a+)") do
+    if RENAMED[command] then signs[RENAMED[command][1]] = RENAMED[command][2] end
+  end
+  if next(signs) then
+    local source = pandoc.write(pandoc.Pandoc({ pandoc.Plain({ formula }) }), "typst", { wrap_text = "none" })
+    return raw((source:gsub("%a[%a.]*", signs):gsub("%s+$", "")))
+  end
+end
+
 --- A filter that writes text as Typst strings, since Typst's markup would change "...", "-1", "--" and quotes.
 --- A word wider than `capacity` may be broken anywhere.
 local function literal(capacity)
@@ -24,6 +42,7 @@ local function literal(capacity)
     Code = function(code)
       return raw(("#verbatim(%s, %d);"):format(quoted(code.text), math.max(1, math.floor(capacity / 1.25))))
     end,
+    Math = current_names,
     CodeBlock = function(code) return raw_block("#verbatim-block(" .. quoted(code.text) .. ")") end,
   }
 end

@@ -15,7 +15,8 @@ from platformdirs import user_cache_dir
 
 from ptareport.errors import InputError, Problem, suggest
 
-OLDEST_QUARTO = (1, 4)
+# The pandoc in Quarto 1.6 writes a fraction that holds a comma, as in max(a, b) / c, as invalid Typst.
+OLDEST_QUARTO = (1, 7)
 SOURCE = "report.md"
 FILTER = "report.lua"
 # Each of these would read plain text as markup, or make identifiers out of users' words.

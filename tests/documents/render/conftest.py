@@ -56,7 +56,7 @@ Doses, with $q \ge 0.6$.
 - {{ t.item }}
 - {{ t.inline|code }}
 
-$$\mathrm{gain} = \frac{E_{\max} \cdot d^h}{\sqrt{\left|x\right|}}, \quad y \sim \mathcal{N}(\mu, \sigma^2)$$
+$$\mathrm{gain} = \frac{\max(a, b) \cdot d^h}{\sqrt{\left|x\right|}}, y \sim \mathcal{N}(\mu, \sigma^2), A \cap B$$
 
 {{ ("first:\n    " ~ t.block ~ "\n" ~ hash * 3)|code_block }}
 

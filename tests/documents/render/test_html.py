@@ -2,7 +2,6 @@ from base64 import b64decode
 from xml.etree import ElementTree
 
 import pytest
-
 from browser import visit
 
 

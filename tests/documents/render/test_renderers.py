@@ -15,7 +15,7 @@ def install(tmp_path, monkeypatch):
     return write
 
 
-@pytest.mark.parametrize("version", ["1.4.550", "1.10.2", "2.0.0"])
+@pytest.mark.parametrize("version", ["1.7.33", "1.10.2", "2.0.0"])
 def test_quarto_is_preferred_when_new_enough(install, version):
     install(f"#!/bin/sh\necho {version}")
     assert (choose_renderer(None).name, choose_renderer("quarto").description) == ("quarto", f"Quarto {version}")
@@ -26,7 +26,7 @@ def test_quarto_is_preferred_when_new_enough(install, version):
     ("script", "message"),
     [
         (None, "not on PATH"),
-        ("#!/bin/sh\necho 1.3.450", r"1\.3\.450 is too old\. Install Quarto 1\.4"),
+        ("#!/bin/sh\necho 1.6.43", r"1\.6\.43 is too old\. Install Quarto 1\.7"),
         ("#!/bin/sh\nexit 1", "does not run"),
         ("not a program", "does not run"),
     ],

@@ -17,6 +17,7 @@ def test_text_appears_as_typed(report):
     shown = squeezed("".join(report.pages))
     assert [place for place in report.places if squeezed(report.texts[place]) not in shown] == []
     assert report.hash * 3 in shown
+    assert "∩" in shown
     assert (report.pdf.metadata.title, report.pdf.metadata.author) == (report.texts["title"], report.texts["author"])
 
 
