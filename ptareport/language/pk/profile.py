@@ -1,0 +1,104 @@
+"""A regimen together with a patient's disposition."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from ptareport.arrays import Flags, Floats
+from ptareport.language.pk.domain import refuse
+from ptareport.language.pk.exponentials import ONE, ZERO
+from ptareport.language.pk.usage import check_usage
+
+_POSITIVE = {"cl", "v", "q", "v2", "ka", "tau"}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A concentration-time curve. A unit bolus gives the sum of weight exp(-rate t) over the phases, fastest first."""
+
+    rates: tuple[Floats, ...]
+    weights: tuple[Floats, ...]
+    cl: Floats
+    amount: Floats  # of each dose, the part that reaches the circulation
+    first_amount: Floats
+    ka: Floats | None
+    duration: Floats
+    lag: Floats
+    tau: Floats  # for a single dose, an arbitrary unit of time
+    doses: Floats | None  # None at steady state
+    given: frozenset[str]
+    undefined: Flags  # where an argument is NaN
+
+
+def pk(
+    dose: Floats,
+    cl: Floats,
+    v: Floats,
+    q: Floats | None = None,
+    v2: Floats | None = None,
+    ka: Floats | None = None,
+    duration: Floats | None = None,
+    tau: Floats | None = None,
+    f: Floats | None = None,
+    lag: Floats | None = None,
+    loading: Floats | None = None,
+    doses: Floats | None = None,
+) -> Profile:
+    """The concentration-time profile after one dose, at steady state (tau) or over the first doses (tau and doses)."""
+    given = {name: np.asarray(value, dtype=np.float64) for name, value in locals().items() if value is not None}
+    check_usage("pk", given.keys())
+    _check_values(given)
+    rates, weights = _phases(given["cl"], given["v"], given.get("q"), given.get("v2"))
+    amount = given["dose"] * given.get("f", ONE)
+    return Profile(
+        rates=rates,
+        weights=weights,
+        cl=given["cl"],
+        amount=amount,
+        first_amount=amount if loading is None else given["loading"] * given.get("f", ONE),
+        ka=given.get("ka"),
+        duration=given.get("duration", ZERO),
+        lag=given.get("lag", ZERO),
+        tau=given.get("tau", ONE),
+        doses=ONE if tau is None else given.get("doses"),
+        given=frozenset(given),
+        undefined=any_nan(given.values()),
+    )
+
+
+def any_nan(arrays: Iterable[Floats]) -> Flags:
+    """Where any array is NaN. In the usual case, nowhere, the mask is a scalar and costs nothing later."""
+    return reduce(np.logical_or, (mask for mask in map(np.isnan, arrays) if mask.any()), np.zeros((), dtype=np.bool_))
+
+
+def _check_values(given: dict[str, Floats]) -> None:
+    for name, value in given.items():
+        refuse(np.isinf(value), f"{name} must be finite.")
+        if name in _POSITIVE:
+            refuse(value <= 0, f"{name} must be above 0.")
+        elif name == "doses":
+            refuse((value < 1) | (value % 1 > 0), "doses must be a whole number, 1 or more.")
+        else:
+            refuse(value < 0, f"{name} must not be negative.")
+    if "duration" in given and "tau" in given:
+        refuse(given["duration"] > given["tau"], "duration must not exceed the dosing interval tau.")
+
+
+def _phases(
+    cl: Floats, v: Floats, q: Floats | None, v2: Floats | None
+) -> tuple[tuple[Floats, ...], tuple[Floats, ...]]:
+    k10 = cl / v
+    if q is None or v2 is None:
+        return (k10,), (1 / v,)
+    k12, k21 = q / v, q / v2
+    # alpha - k21 and k21 - beta have the product k12 k21, which gives the smaller of them without cancellation.
+    excess = k10 + k12 - k21
+    gap = np.sqrt(excess * excess + 4 * k12 * k21)
+    larger = (gap + np.abs(excess)) / 2
+    smaller = k12 * k21 / larger
+    above, below = np.where(excess > 0, larger, smaller), np.where(excess > 0, smaller, larger)
+    alpha = k21 + above
+    scale = 1 / (gap * v)
+    return (alpha, k10 * k21 / alpha), (above * scale, below * scale)
