@@ -1,0 +1,206 @@
+"""What may stand after `~`. A new distribution is a row in `DISTRIBUTIONS`.
+
+Every patient has one uniform number for each random variable, and the variable is its quantile at that number.
+So a patient stays the same patient at every dose, and an event on the variable is an interval of that number.
+"""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ptareport.arrays import Array
+from ptareport.language.functions import Function, at_least, require
+from ptareport.language.normal_cdf import normal_cdf
+
+RANGES: dict[str, tuple[Function, str]] = {
+    "any": (lambda x: x != x, ""),
+    "nonnegative": (lambda x: x < 0, "is negative"),
+    "positive": (lambda x: x <= 0, "is not above 0"),
+    "probability": (lambda x: (x < 0) | (x > 1), "is outside 0 to 1"),
+    "count": (lambda x: (x < 0) | (x % 1 > 0), "is not a whole number from 0 up"),
+}
+LEAST_MASS = 1e-9
+
+
+@dataclass(frozen=True)
+class Distribution:
+    parameters: dict[str, str]
+    """Each parameter's range, a key of `RANGES`."""
+    quantile: Function
+    cdf: Function
+    discrete: bool = False
+    positive: bool = False
+    from_normal: Function | None = None
+    """The variable from a standard normal number, where that is quicker than the quantile."""
+    to_normal: Function | None = None
+
+    @property
+    def signature(self) -> inspect.Signature:
+        kind = inspect.Parameter
+        bounds = [kind(name, kind.KEYWORD_ONLY, default=None) for name in ("lower", "upper")]
+        return inspect.Signature([*(kind(name, kind.POSITIONAL_OR_KEYWORD) for name in self.parameters), *bounds])
+
+    def sample(self, base: Array, lower: Any = None, upper: Any = None, **given: Array) -> Any:
+        """`base` is standard normal if there is a `from_normal` and no truncation, else uniform."""
+        values = self._checked(given)
+        if lower is not None or upper is not None:
+            start, mass = self._kept(values, lower, upper)
+            return self.quantile(start + base * mass, *values)
+        return (self.from_normal or self.quantile)(base, *values)
+
+    def below(self, bound: Array, inclusive: Array, lower: Any = None, upper: Any = None, **given: Array) -> Any:
+        """P(X < bound), or P(X <= bound) where `inclusive`."""
+        values = self._checked(given)
+        if lower is not None or upper is not None:
+            start, mass = self._kept(values, lower, upper)
+            return np.clip((self._cdf(bound, inclusive, values) - start) / mass, 0, 1)
+        if self.to_normal is None:
+            return self._cdf(bound, inclusive, values)
+        if np.all(values[1]):
+            return normal_cdf(self.to_normal(bound, *values))
+        # With an SD of 0 the variable is a constant, and the bound's own value matters.
+        constant = self.quantile(np.float64(0.5), *values)
+        step = np.where(inclusive, at_least(bound, constant), 1.0 - at_least(constant, bound))
+        return np.where(values[1] == 0, step, self.cdf(bound, *values))
+
+    def _checked(self, given: dict[str, Array]) -> list[Array]:
+        for name, allowed in self.parameters.items():
+            if allowed != "any":
+                outside, words = RANGES[allowed]
+                require(~outside(given[name]), f"its {name} {words}")
+        return [given[name] for name in self.parameters]
+
+    def _cdf(self, bound: Array, inclusive: Any, values: list[Array]) -> Any:
+        if self.discrete:
+            bound = np.where(inclusive, np.floor(bound + 1e-9), np.ceil(bound - 1e-9) - 1)
+        return self.cdf(bound, *values)
+
+    def _kept(self, values: list[Array], lower: Any, upper: Any) -> tuple[Any, Any]:
+        start = 0.0 if lower is None else self._cdf(lower, False, values)
+        mass = (1.0 if upper is None else self._cdf(upper, True, values)) - start
+        require(~np.less(mass, LEAST_MASS), "almost no probability lies between its lower and upper limits")
+        return start, mass
+
+
+def _special() -> Any:
+    from scipy import special
+
+    return special
+
+
+def _stats() -> Any:
+    from scipy import stats
+
+    return stats
+
+
+def _normal(value: Function, score: Function, parameters: tuple[str, str], positive: bool) -> Distribution:
+    return Distribution(
+        {parameters[0]: "any", parameters[1]: "nonnegative"},
+        lambda u, *values: value(_special().ndtri(u), *values),
+        lambda x, *values: _special().ndtr(score(x, *values)),
+        positive=positive,
+        from_normal=value,
+        to_normal=score,
+    )
+
+
+def _width(low: Array, high: Array) -> Any:
+    require(~(high <= low), "its max is not above its min")
+    return high - low
+
+
+def _plus(x: Array) -> Any:
+    return np.maximum(x, 0)
+
+
+DISTRIBUTIONS = {
+    "normal": _normal(
+        lambda z, mean, sd: mean + sd * z,
+        lambda x, mean, sd: (x - mean) * (1 / sd),
+        ("mean", "sd"),
+        positive=False,
+    ),
+    "lognormal": _normal(
+        lambda z, meanlog, sdlog: np.exp(meanlog + sdlog * z),
+        lambda x, meanlog, sdlog: (np.log(_plus(x)) - meanlog) * (1 / sdlog),
+        ("meanlog", "sdlog"),
+        positive=True,
+    ),
+    "bernoulli": Distribution(
+        {"p": "probability"},
+        lambda u, p: np.ceil(u - (1 - p)) + 0.0,  # adding 0 turns -0 into 0
+        lambda k, p: 1 - p * (k < 1) - (1 - p) * (k < 0) + 0 * np.sign(k),
+        discrete=True,
+    ),
+    "uniform": Distribution(
+        {"min": "any", "max": "any"},
+        lambda u, low, high: low + u * _width(low, high),
+        lambda x, low, high: np.clip((x - low) / _width(low, high), 0, 1),
+    ),
+    "student_t": Distribution(
+        {"df": "positive", "location": "any", "scale": "positive"},
+        lambda u, df, location, scale: location + scale * _special().stdtrit(df, u),
+        lambda x, df, location, scale: _special().stdtr(df, (x - location) / scale),
+    ),
+    "gamma": Distribution(
+        {"shape": "positive", "rate": "positive"},
+        lambda u, shape, rate: _special().gammaincinv(shape, u) / rate,
+        lambda x, shape, rate: _special().gammainc(shape, _plus(x) * rate),
+        positive=True,
+    ),
+    "beta": Distribution(
+        {"a": "positive", "b": "positive"},
+        lambda u, a, b: _special().betaincinv(a, b, u),
+        lambda x, a, b: _special().betainc(a, b, np.clip(x, 0, 1)),
+        positive=True,
+    ),
+    "exponential": Distribution(
+        {"rate": "positive"},
+        lambda u, rate: -np.log1p(-u) / rate,
+        lambda x, rate: -np.expm1(-rate * _plus(x)),
+        positive=True,
+    ),
+    "weibull": Distribution(
+        {"shape": "positive", "scale": "positive"},
+        lambda u, shape, scale: scale * (-np.log1p(-u)) ** (1 / shape),
+        lambda x, shape, scale: -np.expm1(-((_plus(x) / scale) ** shape)),
+        positive=True,
+    ),
+    "poisson": Distribution(
+        {"rate": "nonnegative"},
+        lambda u, rate: _stats().poisson.ppf(u, rate),
+        lambda k, rate: _stats().poisson.cdf(k, rate),
+        discrete=True,
+    ),
+    "binomial": Distribution(
+        {"size": "count", "p": "probability"},
+        lambda u, size, p: _stats().binom.ppf(u, size, p),
+        lambda k, size, p: _stats().binom.cdf(k, size, p),
+        discrete=True,
+    ),
+}
+MULTIVARIATE = "mvnormal"
+ROUNDING = 1e-5
+"""A singular covariance matrix written with six digits may miss positive semi-definiteness by this much."""
+
+
+def cholesky(*triangle: Array) -> tuple[Any, ...]:
+    """The lower factor of a positive semi-definite matrix. Both are lower triangles by rows."""
+    entries = iter(triangle)
+    rows: list[list[Any]] = []
+    cause = "its covariance matrix is not positive semi-definite"
+    for size in range(int(np.sqrt(2 * len(triangle)))):
+        *covariances, variance = (next(entries) for _ in range(size + 1))
+        row: list[Any] = []
+        for covariance, above in zip(covariances, rows, strict=True):
+            rest = covariance - sum(a * b for a, b in zip(row, above, strict=False))
+            allowed = ROUNDING * variance * sum(a * a for a in above)
+            require(~((above[-1] == 0) & (rest * rest > allowed)), cause)
+            row.append(np.where(above[-1] == 0, 0 * rest, rest / above[-1]))
+        left = variance - sum(a * a for a in row)
+        require(~(left < -ROUNDING * np.abs(variance)), cause)
+        rows.append([*row, np.sqrt(np.where(left < 1e-12 * variance, 0, left))])
+    return tuple(entry for row in rows for entry in row)

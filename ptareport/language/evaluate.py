@@ -1,0 +1,111 @@
+"""The one evaluator: runs a graph on arrays that broadcast, so each term is computed only on the axes it has."""
+
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from ptareport.arrays import Array, Flags
+from ptareport.errors import DomainError
+from ptareport.language.distributions import DISTRIBUTIONS, cholesky
+from ptareport.language.functions import FUNCTIONS, OPERATORS, Function, has_nan
+from ptareport.language.graph import RANDOM_LEAVES, Graph, Node
+from ptareport.language.isolate import INVERSES
+
+Inputs = Mapping[Any, Array]
+"""Arrays by name, and patients' random numbers by ("uniform" or "normal", name)."""
+TABLE: dict[str, Function] = {
+    **FUNCTIONS,
+    **OPERATORS,
+    **INVERSES,
+    "cholesky": cholesky,
+    **{f"~{name}": distribution.sample for name, distribution in DISTRIBUTIONS.items()},
+    **{f"below {name}": distribution.below for name, distribution in DISTRIBUTIONS.items()},
+}
+
+
+class Undefined(Exception):
+    """A value that the result depends on does not exist. `where` marks the offending elements."""
+
+    def __init__(self, label: str, cause: str, where: Flags) -> None:
+        super().__init__(label, cause, where)
+        self.label, self.cause, self.where = label, cause, np.asarray(where)
+
+
+class Program:
+    """The steps that compute some nodes of a graph."""
+
+    def __init__(self, graph: Graph, roots: Sequence[int]) -> None:
+        self.graph, self.roots = graph, list(roots)
+        order = graph.needed(roots)
+        self.inputs = graph.leaves(roots, "input")
+        nodes = {number: graph.nodes[number] for number in order}
+        self.random = [(node.op, str(node.value)) for node in nodes.values() if node.op in RANDOM_LEAVES]
+        last_reader = {arg: number for number, node in nodes.items() for arg in node.args}
+        self._steps = [
+            (number, node, {arg for arg in node.args if last_reader[arg] == number and arg not in roots})
+            for number, node in nodes.items()
+        ]
+
+    def run(self, inputs: Inputs) -> list[Array]:
+        """The roots' values, NaN where undefined."""
+        values = self._values(inputs, keep=False)
+        return [values[root] for root in self.roots]
+
+    def defined(self, inputs: Inputs) -> list[Array]:
+        """The roots' values; raises `Undefined` if any holds a NaN."""
+        results = self.run(inputs)
+        if any(map(has_nan, results)):
+            raise self.blame(inputs)
+        return results
+
+    def blame(self, inputs: Inputs) -> Undefined:
+        """Follow a NaN in the result back to the step that made it."""
+        values = self._values(inputs, keep=True)
+        number = next(root for root in self.roots if has_nan(values[root]))
+        where = np.isnan(values[number])
+        while True:
+            earlier = [arg for arg in self.graph.nodes[number].args if np.any(where & self._nan(values, arg))]
+            if not earlier:
+                return Undefined(self.graph.labels[number], _cause(self.graph.nodes[number].op), where)
+            number = earlier[0]
+            where = where & self._nan(values, number)
+
+    def _nan(self, values: dict[int, Any], number: int) -> Any:
+        if isinstance(values[number], np.ndarray | np.generic):
+            return np.isnan(values[number])
+        return sum(self._nan(values, arg) for arg in self.graph.nodes[number].args) > 0
+
+    def _values(self, inputs: Inputs, keep: bool) -> dict[int, Any]:
+        values: dict[int, Any] = {}
+        with np.errstate(all="ignore"):
+            for number, node, spent in self._steps:
+                try:
+                    values[number] = _apply(node, [values[arg] for arg in node.args], inputs)
+                except DomainError as error:
+                    raise Undefined(self.graph.labels[number], str(error), error.where) from None
+                for arg in () if keep else spent:
+                    del values[arg]
+        return values
+
+
+def _apply(node: Node, args: list[Any], inputs: Inputs) -> Any:
+    if args:
+        function = itemgetter(int(node.value)) if node.op == "item" else TABLE[node.op]
+        count = len(args) - len(node.keywords)
+        return function(*args[:count], **dict(zip(node.keywords, args[count:], strict=True)))
+    if node.op in ("constant", "truth"):
+        return np.asarray(node.value)[()]
+    return inputs[node.value if node.op == "input" else (node.op, node.value)]
+
+
+def _cause(op: str) -> str:
+    causes = {
+        "/": "it divides 0 by 0, or infinity by infinity",
+        "*": "it multiplies 0 by infinity",
+        "+": "it adds infinities of opposite sign",
+        "-": "it subtracts infinity from infinity",
+        "^": "it raises a negative number to a fractional power",
+    }
+    return causes.get(op, f"{op.lstrip('~')}() is given a value for which it has no result")

@@ -1,0 +1,161 @@
+"""The functions a model may call. A new one is a row in `FUNCTIONS`; its Python signature is its signature."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache, reduce
+from typing import Any
+
+import numpy as np
+
+from ptareport.arrays import Array
+from ptareport.errors import DomainError
+from ptareport.language import pk
+from ptareport.language.shapes import SHAPES
+from ptareport.language.syntax import Call, Expression
+
+Function = Callable[..., Any]
+TIE = 1e-12
+"""Values this close, in relative terms, are equal, so that 0.1 * 3 <= 0.3 holds as it does on paper."""
+
+
+def require(valid: Any, cause: str) -> None:
+    if not np.all(valid):
+        raise DomainError(cause, ~np.asarray(valid))
+
+
+def has_nan(x: Array) -> bool:
+    return bool(x.dtype.kind == "f" and np.isnan(x.min()))
+
+
+def at_least(a: Array, b: Array) -> Any:
+    """`a >= b` as booleans or, if either holds a NaN, as 0, 1 and NaN: an undefined value never counts as a miss."""
+    holds = a >= b * (1 - TIE * np.sign(b)) if b.size <= a.size else a * (1 + TIE * np.sign(a)) >= b
+    return np.where(np.isnan(a) | np.isnan(b), np.nan, holds) if has_nan(a) or has_nan(b) else holds
+
+
+def complement(x: Array) -> Any:
+    """`not`, for conditions and for probabilities."""
+    return ~x if x.dtype == bool else 1 - x
+
+
+def power(base: Array, exponent: Array) -> Any:
+    # IEEE defines 1^NaN and NaN^0 as 1, which would hide an undefined value.
+    value = np.power(base, exponent)
+    small, large = sorted((base, exponent), key=np.size)
+    if has_nan(small) or (np.any(small == (1 if small is base else 0)) and has_nan(large)):
+        return np.where(np.isnan(base) | np.isnan(exponent), np.nan, value)
+    return value
+
+
+def where(condition: Array, yes: Array, no: Array) -> Any:
+    chosen = np.where(condition, yes, no)
+    return chosen if condition.dtype == bool else np.where(np.isnan(condition), np.nan, chosen)
+
+
+def smallest(a: Array, b: Array, *more: Array) -> Any:
+    return reduce(np.minimum, (a, b, *more))
+
+
+def largest(a: Array, b: Array, *more: Array) -> Any:
+    return reduce(np.maximum, (a, b, *more))
+
+
+def round_to(x: Array, step: Any = 1.0) -> Any:
+    """Halves go up, as a pharmacy rounds them."""
+    return np.floor(x / step + 0.5 + 1e-9) * step
+
+
+def expit(x: Array) -> Any:
+    return 1 / (1 + np.exp(-x))
+
+
+def logit(p: Array) -> Any:
+    return np.log(p / (1 - p))
+
+
+def phi(x: Array) -> Any:
+    from scipy.special import ndtr
+
+    return ndtr(x)
+
+
+def probit(p: Array) -> Any:
+    from scipy.special import ndtri
+
+    return ndtri(p)
+
+
+PK_READERS: dict[str, Function] = {
+    "conc": pk.conc,
+    "cmin": pk.cmin,
+    "cmax": pk.cmax,
+    "auc": pk.auc,
+    "fraction_above": pk.fraction_above,
+}
+FUNCTIONS: dict[str, Function] = {
+    "exp": np.exp,
+    "expm1": np.expm1,
+    "log": np.log,
+    "log1p": np.log1p,
+    "log2": np.log2,
+    "log10": np.log10,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "tanh": np.tanh,
+    "floor": np.floor,
+    "ceil": np.ceil,
+    "round_to": round_to,
+    "min": smallest,
+    "max": largest,
+    "where": where,
+    "expit": expit,
+    "logit": logit,
+    "phi": phi,
+    "probit": probit,
+    "pk": pk.pk,
+    **PK_READERS,
+    **SHAPES,
+}
+OPERATORS: dict[str, Function] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": power,
+    "neg": np.negative,
+    ">=": at_least,
+    "and": np.multiply,
+    "not": complement,
+    "number": lambda x: x.astype(float),
+    "[]": lambda *items: items,
+}
+OTHER_NAMES = {
+    "ifelse": "where",
+    "if_else": "where",
+    "inv_logit": "expit",
+    "plogis": "expit",
+    "qlogis": "logit",
+    "pnorm": "phi",
+    "qnorm": "probit",
+    "pmin": "min",
+    "pmax": "max",
+    "ln": "log",
+    "round": "round_to",
+}
+"""What R and Stan users will try first; only for suggestions."""
+
+
+@cache
+def signature(function: Function) -> inspect.Signature:
+    if isinstance(function, np.ufunc):
+        return inspect.Signature([inspect.Parameter("x", inspect.Parameter.POSITIONAL_ONLY)])
+    return inspect.signature(function)
+
+
+def bind(wanted: inspect.Signature, call: Call) -> list[tuple[str, Expression]]:
+    """The call's arguments with their names, in the signature's order. Raises TypeError if they do not fit."""
+    if len(set(call.keywords)) < len(call.keywords):
+        raise TypeError("an argument is named twice")
+    count = len(call.args) - len(call.keywords)
+    bound = wanted.bind(*call.args[:count], **dict(zip(call.keywords, call.args[count:], strict=True)))
+    return [(key, arg) for key, got in bound.arguments.items() for arg in (got if isinstance(got, tuple) else [got])]

@@ -1,0 +1,88 @@
+"""The syntax tree. Operators are calls, named by their symbol."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ptareport.errors import Problem
+
+Span = tuple[int, int]
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    span: Span = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Text:
+    value: str
+    span: Span = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+    span: Span = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    args: tuple["Expression", ...]
+    span: Span = field(compare=False)
+    keywords: tuple[str, ...] = ()
+    """The names of the last `len(keywords)` arguments."""
+    depth: int = field(default=1, compare=False)
+
+
+Expression = Number | Text | Name | Call
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a piece of text starts."""
+
+    file: str = ""
+    line: int | None = None
+
+    def problem(self, cause: str, remedy: str = "", excerpt: str = "") -> Problem:
+        return Problem(cause, remedy, self.file, self.line, excerpt)
+
+    def below(self, lines: int) -> "Place":
+        return Place(self.file, self.line and self.line + lines)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`names = value` or `names ~ value`. A target has no names."""
+
+    names: tuple[Name, ...]
+    value: Expression
+    random: bool
+    text: str
+    place: Place
+
+    def source(self, part: Expression) -> str:
+        return " ".join(self.text[part.span[0] : part.span[1]].split())
+
+    def problem(self, part: Expression, cause: str, remedy: str = "") -> Problem:
+        return point_at(self.text, part.span, self.place, cause, remedy)
+
+
+def point_at(text: str, span: Span, place: Place, cause: str, remedy: str = "") -> Problem:
+    """A problem that quotes the offending line and underlines `span`."""
+    start, end = span
+    left = max(text.rfind("\n", 0, start) + 1, start - 60)
+    line = text[left : start + 60].split("\n")[0]
+    marks = " " * (start - left) + "^" * max(1, min(end, left + len(line)) - start)
+    return place.below(text.count("\n", 0, start)).problem(cause, remedy, f"{line}\n{marks}")
+
+
+def names_in(expression: Expression) -> Iterator[str]:
+    if isinstance(expression, Name):
+        yield expression.name
+    elif isinstance(expression, Call):
+        for arg in expression.args:
+            yield from names_in(arg)
