@@ -1,0 +1,94 @@
+"""Two outcomes side by side. Reruns, sensitivity analyses and the models of an average are all compared here."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ptareport.results.design import Dose, Estimand
+from ptareport.results.record import Finding, Outcome, Variant, Verdict
+from ptareport.results.series import Estimate, Scenario
+
+BEYOND_ERROR = 2
+Agreement = Literal["same", "unclear", "differs", "incomparable"]
+
+
+def decisive(outcome: Outcome) -> list[tuple[Estimand, str, str]]:
+    """The estimand, target and statistic of each series that a verdict rests on, or would with a rule."""
+    keys: list[tuple[Estimand, str, str]] = []
+    if names := outcome.target_names("pta"):
+        keys.append(("pta", names[-1], "probability"))
+    if names := outcome.target_names("population"):
+        keys.append(("population", names[-1], "mean"))
+        if outcome.fraction and outcome.kind:
+            keys.append(("population", names[-1], "prob_fraction_met"))
+    return keys
+
+
+def verdict_in(outcome: Outcome, scenario: Scenario) -> Verdict | None:
+    return next((verdict for verdict in outcome.verdicts if verdict.scenario == scenario), None)
+
+
+def _possible(outcome: Outcome, verdict: Verdict) -> set[str | None]:
+    """The doses that could be the lowest to qualify, given Monte Carlo error; None stands for no dose."""
+    last = verdict.status.index("meets") if "meets" in verdict.status else len(verdict.status)
+    labels = [*(dose.label for dose in outcome.doses), None]
+    return {labels[index] for index, status in enumerate([*verdict.status, "meets"][: last + 1]) if status != "fails"}
+
+
+def agreement(base: Outcome, other: Outcome, scenario: Scenario) -> Agreement:
+    """Whether both choose the same dose. It is `unclear` if one is too close to call and they might."""
+    first, second = verdict_in(base, scenario), verdict_in(other, scenario)
+    if first is None or second is None or "no_rule" in (first.outcome, second.outcome):
+        return "incomparable"
+    ours, theirs = _possible(base, first), _possible(other, second)
+    return "same" if ours == theirs else "unclear" if ours & theirs else "differs"
+
+
+def overall_agreement(base: Outcome, other: Outcome) -> Agreement:
+    found = {agreement(base, other, scenario) for scenario in base.scenarios}
+    order: tuple[Agreement, ...] = ("differs", "unclear", "same", "incomparable")
+    return min(found, key=order.index)
+
+
+@dataclass(frozen=True)
+class Difference:
+    key: tuple[str, str, str]
+    scenario: Scenario
+    dose: Dose
+    before: Estimate
+    after: Estimate
+
+    @property
+    def change(self) -> float:
+        return (self.after.value or 0) - (self.before.value or 0)
+
+    @property
+    def error(self) -> float:
+        """As for independent runs; that overstates it where both use the same draws."""
+        return math.hypot(*(estimate.error for estimate in (self.before, self.after)))
+
+    @property
+    def beyond_error(self) -> bool:
+        return abs(self.change) > max(BEYOND_ERROR * self.error, 1e-12)
+
+
+def differences(base: Outcome, other: Outcome) -> Iterator[Difference]:
+    """Every decisive number that both have, matched by scenario and dose."""
+    positions = {dose.label: index for index, dose in enumerate(other.doses)}
+    for key in decisive(base):
+        for scenario in base.scenarios:
+            before = base.find(*key, scenario)
+            after = other.find(*key, scenario) if key in decisive(other) else None
+            for index, dose in enumerate(base.doses):
+                if before and after and dose.label in positions:
+                    yield Difference(key, scenario, dose, before.at(index), after.at(positions[dose.label]))
+
+
+def robustness_findings(primary: Outcome, variants: Sequence[Variant]) -> Iterator[Finding]:
+    models = [variant for variant in variants if variant.role == "model"]
+    if any(overall_agreement(a, b) == "differs" for index, a in enumerate(models) for b in models[:index]):
+        yield Finding(code="models_disagree", level="caution")
+    departures = (variant for variant in variants if variant.role == "sensitivity")
+    if changed := [variant.name for variant in departures if overall_agreement(primary, variant) == "differs"]:
+        yield Finding(code="verdict_sensitive", level="note", data={"names": changed})

@@ -1,0 +1,153 @@
+"""What was analysed: doses, scenarios, targets and models, as a report needs to describe them."""
+
+from typing import Literal
+
+from ptareport.base import Frozen
+from ptareport.results.inputs import Kind, Reading
+
+Estimand = Literal["pta", "population"]
+
+
+class Dose(Frozen):
+    label: str
+    amount: float | None
+    """The value of the variable `dose`, which a regimen need not have."""
+    regimen: dict[str, float | str] | None = None
+    extrapolated: bool = False
+
+
+class Limit(Frozen):
+    text: str
+    value: float | None
+    """None if the limit is not one number."""
+    inclusive: bool
+
+
+class Target(Frozen):
+    estimand: Estimand
+    name: str
+    event: str | None = None
+    target_dose: str | None = None
+    """The column of target doses, if the target has no event."""
+    quantity: str | None = None
+    """What is compared, if the event is one quantity against a limit or two."""
+    lower: Limit | None = None
+    upper: Limit | None = None
+    varies: list[str] = []
+    """The random variables and covariates that it depends on."""
+    scattered: bool = False
+    """Whether the quantity is itself drawn from a distribution."""
+
+
+class Rule(Frozen):
+    """A dose passes if this statistic is at least `least`."""
+
+    estimand: Estimand
+    target: str
+    statistic: str
+    least: float
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.estimand, self.target, self.statistic
+
+
+class Equation(Frozen):
+    text: str
+    tex: str | None
+
+
+class RandomTerm(Frozen):
+    names: list[str]
+    distribution: str
+    arguments: dict[str, str]
+    """Each parameter's expression. For mvnormal the keys are `a` for a variance and `a, b` for a covariance."""
+    depends_on: list[str]
+
+
+class Parameter(Frozen):
+    name: str
+    median: float | None
+    lower: float | None
+    upper: float | None
+    """These three are null where a target dose is never reached."""
+    rhat: float | None = None
+    ess_bulk: float | None = None
+    ess_tail: float | None = None
+    """These three are null for independent draws and for constant columns."""
+
+
+class Sampling(Frozen):
+    """The draws, and how much they are worth."""
+
+    kind: Kind
+    size: int
+    chains: int | None
+    """None for independent draws."""
+    effective: float
+    """The smallest ESS of a parameter in use, reduced by any weights."""
+    kish: float | None = None
+    pareto_k: float | None = None
+    divergent: int | None = None
+    parameters: list[Parameter] = []
+
+
+class Patients(Frozen):
+    """How each draw's share was obtained."""
+
+    method: Literal["exact", "sobol", "plain", "table"]
+    count: int
+    """Simulated patients for each draw; the fewest, if they differ."""
+    integrated: list[str] = []
+    sampled: list[str] = []
+    error: float = 0
+    """The root mean square, over draws, of a share's standard error; the largest over doses and targets."""
+    noise_share: float | None = None
+    """The largest part of a share's variance over draws that is patient noise, among shares that vary visibly."""
+    precise: bool = True
+    """Whether the precision rule was met."""
+    fixed_count: bool = False
+
+
+class Model(Frozen):
+    name: str | None = None
+    weight: float = 1
+    equations: list[Equation] = []
+    random: list[RandomTerm] = []
+    constants: dict[str, float] = {}
+    readings: list[Reading] = []
+    sampling: Sampling | None = None
+    """None at fixed parameters."""
+    patients: Patients | None = None
+
+
+class Covariate(Frozen):
+    name: str
+    summary: dict[str, float]
+    """Weighted mean, sd, min, median and max; for text, each value's share."""
+    text: bool = False
+
+
+class Subgroup(Frozen):
+    name: str
+    condition: str | None
+    rows: int
+    share: float
+
+
+class Cohort(Frozen):
+    """The covariate distribution that was assumed."""
+
+    reading: Reading
+    weights: str | None
+    covariates: list[Covariate]
+    subgroups: list[Subgroup] = []
+
+
+class Isolates(Frozen):
+    """The MIC distribution that was assumed."""
+
+    reading: Reading
+    count: float
+    mics: list[float]
+    shares: list[float]

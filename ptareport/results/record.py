@@ -1,0 +1,150 @@
+"""The content of `results.json`."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Literal
+
+from ptareport.base import Frozen
+from ptareport.results.design import Cohort, Dose, Estimand, Isolates, Model, Rule, Target
+from ptareport.results.inputs import InputFile, Kind, Reading
+from ptareport.results.series import JOINT, Curve, Exceedance, Scenario, Series
+
+FORMAT = 1
+Status = Literal["meets", "close", "fails"]
+
+
+class Verdict(Frozen):
+    """What the rules say in one scenario. Doses are positions in `doses`."""
+
+    scenario: Scenario = {}
+    outcome: Literal["qualifies", "close", "none", "no_rule"]
+    chosen: int | None = None
+    """The lowest qualifying dose, if the outcome is `qualifies`."""
+    by_estimate: int | None = None
+    """The lowest dose whose estimates pass, however narrowly."""
+    status: list[Status] = []
+
+
+class Finding(Frozen):
+    """Something a reader must know, as a code with data. The wording is in `templates/findings.j2`."""
+
+    code: str
+    level: Literal["verdict", "caution", "note"]
+    """`verdict` makes the verdict provisional, `caution` goes on page one, `note` only among the caveats."""
+    data: dict[str, Any] = {}
+
+
+class Precision(Frozen):
+    """The largest Monte Carlo error of the statistic that an estimand is decided on."""
+
+    estimand: Estimand
+    statistic: str
+    error: float
+    from_patients: float
+    wanted: float
+    limited_by: Literal["draws", "patients"] | None
+    more_draws: int | None
+    """How many further draws like these would bring the error to `wanted`."""
+
+
+class Outcome(Frozen):
+    """The numbers and verdicts of one analysis, primary or not."""
+
+    doses: list[Dose]
+    scenarios: list[Scenario]
+    targets: list[Target]
+    fraction: float | None = None
+    rules: list[Rule]
+    kind: Kind | None
+    """None at fixed parameters."""
+    models: list[Model]
+    cohort: Cohort | None = None
+    isolates: Isolates | None = None
+    series: list[Series]
+    verdicts: list[Verdict]
+    findings: list[Finding] = []
+    departures: dict[str, str] = {}
+    """Settings that differ from the analysis file, by key path."""
+
+    @cached_property
+    def _index(self) -> dict[object, Series]:
+        return {(s.estimand, s.target, s.statistic, frozenset(s.scenario.items())): s for s in self.series}
+
+    def find(self, estimand: str, target: str, statistic: str, scenario: Scenario | None = None) -> Series | None:
+        return self._index.get((estimand, target, statistic, frozenset((scenario or {}).items())))
+
+    def target_names(self, estimand: str) -> list[str]:
+        """The estimand's targets and, last, their joint if there are several."""
+        names = [target.name for target in self.targets if target.estimand == estimand]
+        return [*names, JOINT] if len(names) > 1 else names
+
+    def readings(self) -> Iterator[Reading]:
+        yield from (reading for model in self.models for reading in model.readings)
+        yield from (table.reading for table in (self.cohort, self.isolates) if table)
+
+
+class Variant(Outcome):
+    """One model of an average, or one sensitivity analysis."""
+
+    name: str
+    role: Literal["model", "sensitivity"]
+
+
+class TippingPoint(Frozen):
+    scenario: Scenario = {}
+    value: float
+    below: int | None
+    above: int | None
+    """The chosen dose, by estimate, on each side."""
+
+
+class Sweep(Frozen):
+    name: str
+    of_target: bool
+    stated: float
+    values: list[float]
+    chosen: list[list[int | None]]
+    """By scenario, then by value."""
+    tipping_points: list[TippingPoint]
+
+
+class Drivers(Frozen):
+    """How much of the share's variance over draws each parameter explains on its own."""
+
+    scenario: Scenario = {}
+    dose: int
+    explained: dict[str, float]
+    rising: dict[str, bool]
+
+
+class Provenance(Frozen):
+    computed: str
+    """The UTC date."""
+    analysis_file: InputFile | None
+    seed: int
+    versions: dict[str, str]
+
+
+class Record(Outcome):
+    """Everything that a report needs."""
+
+    format: int = FORMAT
+    analysis: dict[str, Any]
+    """The analysis file with departures applied and defaults filled in."""
+    dose_order: str
+    """`dose`, `dose / tau`, `listed` or a regimen variable."""
+    precision: list[Precision] = []
+    curves: list[Curve] = []
+    exceedance: list[Exceedance] = []
+    drivers: Drivers | None = None
+    variants: list[Variant] = []
+    sweep: Sweep | None = None
+    logo: str | None = None
+    """A PNG or JPEG image in base64."""
+    provenance: Provenance
+
+    def input_files(self) -> list[InputFile]:
+        """Every file that the numbers rest on, once."""
+        readings = (reading for outcome in (self, *self.variants) for reading in outcome.readings())
+        files = [self.provenance.analysis_file, *(file for reading in readings for file in reading.files)]
+        return list(dict.fromkeys(file for file in files if file))

@@ -1,0 +1,134 @@
+"""The analysis file."""
+
+import math
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from ptareport.base import Frozen
+from ptareport.draws.options import DrawsSpec
+from ptareport.results.inputs import Kind
+from ptareport.spec.report import Estimand, Report
+from ptareport.spec.targets import Population, Pta, Sweep
+from ptareport.spec.values import Doses, File, Levels, Number, Probability, Share, Span, Texts
+
+
+class Covariates(Frozen):
+    """A table of patients. Simulated patients are whole rows of it, and its columns are model variables."""
+
+    file: File
+    sheet: str | None = None
+    weights: str | None = None
+    """The column of standardisation weights."""
+    subgroup_column: str | None = None
+    """A column whose values are the subgroups."""
+    subgroups: dict[str, str] = {}
+    """Or subgroups by name, as conditions such as `impaired: crcl < 60`."""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.subgroup_column and self.subgroups:
+            raise ValueError("Give 'subgroup_column' or 'subgroups', not both.")
+        return self
+
+
+class MicDistribution(Frozen):
+    """Isolates by MIC, for the cumulative fraction of response. It supplies the scenario variable `mic`."""
+
+    file: File
+    row: str | None = None
+    """The agent or species to take from a table that has several."""
+
+
+class Simulations(Frozen):
+    """Patients simulated by another tool, one row for each draw, dose and patient."""
+
+    file: File
+    patient: str
+    """The column that identifies the patient."""
+    dose: str = "dose"
+    """The column that holds the dose or, with regimens, the regimen's label."""
+    draw: str | None = None
+    """The column that identifies the parameter draw. Leave it out for fixed parameters."""
+    kind: Kind | None = None
+    """What the parameter draws were."""
+    independent: bool = False
+    """True if posterior draws are independent. Otherwise they count as one chain, in the order of `draw`."""
+    keep: str | None = None
+    """A condition that picks the rows to use, such as `TIME == 24`."""
+
+    @model_validator(mode="after")
+    def _kind_stated(self) -> Self:
+        if (self.draw is None) != (self.kind is None):
+            raise ValueError("Give 'draw' and 'kind' together, or neither for fixed parameters.")
+        return self
+
+
+class Candidate(Frozen):
+    """One model of an average."""
+
+    weight: Share
+    draws: DrawsSpec
+    model: str = ""
+    """Its own lines. The top-level `model` follows them."""
+    constants: dict[str, Number] = {}
+
+
+class Analysis(Frozen):
+    """A ptareport analysis file."""
+
+    title: str = "Dose selection"
+    question: str | None = None
+    """The question, in your words. The default is written from the targets."""
+    doses: Doses
+    """Numbers, a range `{from, to, step}`, or regimens such as `{label: 1 g q8h, dose: 1000, tau: 8}`."""
+    dose_unit: str = ""
+    dose_order: str | None = None
+    """How regimens are ordered for "lowest": `listed`, or a regimen variable. The default is dose / tau, or dose."""
+    studied_doses: Span | None = None
+    """Doses outside this range are marked as extrapolation."""
+    scenarios: dict[str, Levels] = Field({}, max_length=12)
+    """Further variables, crossed with each other and with the doses."""
+    draws: DrawsSpec | None = None
+    """Leave out for fixed parameters."""
+    constants: dict[str, Number] = {}
+    covariates: Covariates | None = None
+    mic_distribution: MicDistribution | None = None
+    model: str = ""
+    """One statement a line: `name = expression` or `name ~ distribution(...)`."""
+    models: dict[str, Candidate] = Field({}, max_length=20)
+    """Several models to average over, each with its own draws."""
+    simulations: Simulations | None = None
+    units: dict[str, str] = {}
+    labels: dict[str, str] = {}
+    """Plain-language names for model variables, for readers who will not see the model."""
+    pta: Pta | None = None
+    population: Population | None = None
+    interval: Probability = 0.95
+    """The probability inside each reported interval."""
+    precision: Probability = 0.01
+    """The Monte Carlo error that is wanted for a decisive probability."""
+    seed: int = Field(1, ge=0, lt=2**32)
+    sensitivity: dict[str, dict[str, Any]] = Field({}, max_length=50)
+    """Named departures, each as `key.path: value`."""
+    sweep: Sweep | None = None
+    estimand: Estimand = Estimand()
+    assumptions: Texts = []
+    report: Report = Report()
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.pta is None and self.population is None:
+            raise ValueError("Add a 'pta' or a 'population' section with the targets.")
+        if self.models and self.draws:
+            raise ValueError("With 'models', 'draws' belongs inside each model.")
+        total = sum(candidate.weight for candidate in self.models.values())
+        if self.models and not math.isclose(total, 1, abs_tol=0.0101):
+            raise ValueError(f"The weights of 'models' add up to {total:g}. They must add up to 1.")
+        for key in ("draws", "models", "pta", "covariates"):
+            if self.simulations and getattr(self, key):
+                raise ValueError(f"'simulations' takes the place of '{key}'. Remove one of them.")
+        for key in ("covariates", "mic_distribution"):
+            if getattr(self, key) and not self.population:
+                raise ValueError(f"'{key}' describes patients, so it needs a 'population' section.")
+        return self

@@ -1,0 +1,55 @@
+"""The parts of the analysis file that only the report reads."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from ptareport.base import Frozen
+from ptareport.spec.values import File, Texts
+
+
+def _lower(given: Any) -> Any:
+    return given.lower() if isinstance(given, str) else given
+
+
+class Estimand(Frozen):
+    """What is being estimated, in your words. The report shows "not stated" for what is left out."""
+
+    treatment: str | None = None
+    population: str | None = None
+    variable: str | None = None
+    time_point: str | None = None
+    intercurrent_events: str | None = None
+    """How events such as rescue medication or stopping treatment are handled."""
+
+
+class Rating(Frozen):
+    rating: Annotated[Literal["low", "medium", "high"], BeforeValidator(_lower)]
+    justification: str
+
+
+class Assessment(Frozen):
+    """Your assessment of the model evidence, after ICH M15. No rating is ever computed."""
+
+    question_of_interest: str | None = None
+    context_of_use: str | None = None
+    model_influence: Rating | None = None
+    consequence_of_wrong_decision: Rating | None = None
+    model_risk: Rating | None = None
+    model_impact: Rating | None = None
+
+
+class Report(Frozen):
+    """Optional parts of the report."""
+
+    authors: Texts = []
+    version: str | None = None
+    date: str | None = None
+    """Shown as typed. The default is the day the numbers were computed."""
+    draft: bool = False
+    logo: File | None = None
+    """A PNG or JPEG file."""
+    sign_off: Texts = []
+    """The roles that sign, such as `[Statistician, Clinical lead]`."""
+    discussion: str | None = None
+    assessment: Assessment | None = None

@@ -1,0 +1,117 @@
+"""The `pta:` and `population:` sections: what is counted, and the rule that decides."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from ptareport.base import Frozen
+from ptareport.results.series import JOINT, split_names
+from ptareport.spec.values import Number, Probability, Share, Span
+
+MAX_TARGETS = 20
+MAX_PATIENTS = 2**22
+
+
+class Target(Frozen):
+    """A condition such as `gain >= 2`, or `{target_dose: COLUMN}`."""
+
+    event: str | None = None
+    target_dose: str | None = None
+    """The column of the draws that holds each draw's target dose. NA or Inf means never reached."""
+
+    @model_validator(mode="after")
+    def _one(self) -> Self:
+        if (self.event is None) == (self.target_dose is None):
+            raise ValueError("Write a condition such as 'gain >= 2', or {target_dose: COLUMN}.")
+        return self
+
+
+def _not_joint(targets: dict[str, Any]) -> dict[str, Any]:
+    if JOINT in targets:
+        raise ValueError(f"'{JOINT}' is the name for all targets at once. Give this target another name.")
+    return targets
+
+
+def _event(given: Any) -> Any:
+    return {"event": given} if isinstance(given, str) else given
+
+
+Size = Field(min_length=1, max_length=MAX_TARGETS)
+PtaTarget = Annotated[Target, BeforeValidator(_event, json_schema_input_type=str | Target)]
+
+
+class EffectiveDoses(Frozen):
+    """EDp: the lowest dose that gives a share p of the largest effect within the dose range."""
+
+    response: str
+    """The modelled response. Its effect is its change from the lowest dose of the range."""
+    levels: list[Share] = Field([0.5, 0.9], min_length=1, max_length=10)
+    direction: Literal["increasing", "decreasing"] = "increasing"
+    """Which way the response moves when the drug works."""
+
+
+class Pta(Frozen):
+    """The probability, from parameter uncertainty alone, that the modelled response meets each target."""
+
+    targets: Annotated[dict[str, PtaTarget], Size, AfterValidator(_not_joint)]
+    confidence: Probability | None = None
+    """The rule: a dose qualifies if the probability of meeting all targets is at least this."""
+    dose_range: Span | None = None
+    """Where target doses and EDp are sought. The default is 0 to the highest candidate."""
+    effective_doses: EffectiveDoses | None = None
+
+
+class Population(Frozen):
+    """The share of patients who meet each target, and its distribution over draws."""
+
+    targets: Annotated[dict[str, str], Size, AfterValidator(_not_joint)]
+    fraction: Share | None = None
+    """The share of patients that is wanted."""
+    confidence: Probability | None = None
+    """The rule: a dose qualifies if P(share >= fraction) is at least this."""
+    reference: str | None = None
+    """The dose, or the regimen's label, that others are compared with. The default is each next lower dose."""
+    cohort: int | None = Field(None, ge=1, le=1_000_000)
+    """The size of a future cohort, for which the number of patients attaining is predicted."""
+    utility: Any = Field(None, json_schema_extra={"type": ["string", "object", "null"]})
+    """Weights on the four-way split, or an expression in the shares and the dose."""
+    sampling: Literal["auto", "sobol", "plain"] = "auto"
+    """`auto`: Sobol patients with exact integration. `sobol`: without it. `plain`: independent random patients."""
+    precision: Probability | None = None
+    """The standard error wanted for each draw's share, in place of the default rule."""
+    patients: int | None = Field(None, ge=2, le=MAX_PATIENTS)
+    """A fixed number of simulated patients for each draw."""
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.confidence is not None and self.fraction is None:
+            raise ValueError("'confidence' needs 'fraction': the share of patients that is wanted.")
+        if self.patients is not None and self.precision is not None:
+            raise ValueError("Give 'patients' or 'precision', not both.")
+        if self.utility is not None and not isinstance(self.utility, str):
+            if len(self.targets) != 2:
+                raise ValueError("'utility' weights need exactly two targets. Write an expression instead.")
+            names = split_names(list(self.targets))
+            if not isinstance(self.utility, dict) or self.utility.keys() != set(names):
+                raise ValueError(f"'utility' needs a weight for each of: {', '.join(names)}.")
+        return self
+
+
+class Sweep(Frozen):
+    """Reruns the analysis over a range of one threshold, to find where the chosen dose changes."""
+
+    target: str | None = None
+    """A target that compares something with one number, which is varied."""
+    constant: str | None = None
+    """Or one of `constants`."""
+    start: Number = Field(alias="from")
+    to: Number
+    points: int = Field(11, ge=2, le=101)
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if (self.target is None) == (self.constant is None):
+            raise ValueError("Name either a 'target' or a 'constant' to vary.")
+        if self.to <= self.start:
+            raise ValueError("'to' must be above 'from'.")
+        return self

@@ -1,0 +1,107 @@
+"""YAML to plain data with line numbers.
+
+Every scalar stays text, and the schema decides its type. So `version: 1.10` keeps its zero, a label `no` stays a word,
+and `1e-3` is a number where one is wanted.
+"""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from ptareport.errors import InputError, Problem
+from ptareport.language.syntax import Place
+
+MAX_CHARACTERS = 250_000
+MAX_VALUES = 50_000
+"""Counted after aliases are expanded."""
+MAX_DEPTH = 30
+KeyPath = tuple[str | int, ...]
+TEXT = "|"
+"""Ends the path to where a value's own text starts, as opposed to its key."""
+
+
+@dataclass
+class Parsed:
+    name: str
+    data: Any = None
+    places: dict[KeyPath, Place] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    _values: int = 0
+
+    def place(self, node: Node) -> Place:
+        return Place(self.name, node.start_mark.line + 1)
+
+    def convert(self, node: Node, path: KeyPath) -> Any:
+        self._values += 1
+        if self._values > MAX_VALUES or len(path) > MAX_DEPTH:
+            cause = f"The file passes the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels, counting aliases."
+            raise InputError(self.place(node).problem(cause))
+        self.places.setdefault(path, self.place(node))
+        if isinstance(node, MappingNode):
+            return self._mapping(node, path)
+        if isinstance(node, SequenceNode):
+            self._check_commas(node)
+            return [self.convert(item, (*path, index)) for index, item in enumerate(node.value)]
+        self.places[(*path, TEXT)] = self.place(node).below(getattr(node, "style", None) in ("|", ">"))
+        if getattr(node, "style", None) == ">" and path[-1:] == ("model",):
+            self.problems.append(self.place(node).problem("'>' joins the model's lines into one.", "Write 'model: |'."))
+        return None if str(node.tag).endswith(":null") else node.value
+
+    def _mapping(self, node: MappingNode, path: KeyPath) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key, value in node.value:
+            place = self.place(key)
+            if not isinstance(key, ScalarNode):
+                self.problems.append(place.problem("A key must be a word.", "Put text with { or [ in quotes."))
+            elif str(key.tag).endswith(":merge"):
+                for part in value.value if isinstance(value, SequenceNode) else [value]:
+                    found = self.convert(part, (*path, "<<"))
+                    merged = (found if isinstance(found, dict) else {"<<": found}) | merged
+            elif key.value in own:
+                cause = f"'{key.value}' is given twice; it is also on line {self.places[(*path, key.value)].line}."
+                self.problems.append(place.problem(cause, "Keep one of them."))
+            elif node.flow_style and value.value == "" and not value.style:
+                cause = f"'{key.value}' has no value. Inside {{ }}, a comma ends the entry and a colon needs a space."
+                self.problems.append(place.problem(cause, "Put text with commas in quotes; write decimals as 0.5."))
+            else:
+                self.places[(*path, key.value)] = place
+                own[key.value] = self.convert(value, (*path, key.value))
+        return merged | own
+
+    def _check_commas(self, node: SequenceNode) -> None:
+        """[2,5, 10] may be two numbers or three."""
+        if not node.flow_style or not all(isinstance(item, ScalarNode) for item in node.value):
+            return
+        pairs = [(a, b, b.start_mark.index - a.end_mark.index == 1) for a, b in pairwise(node.value)]
+        spaced = not all(tight for _, _, tight in pairs)
+        for a, b, tight in pairs:
+            if tight and a.value.isdigit() and b.value.isdigit() and (spaced or b.value.startswith("00")):
+                cause = f"'{a.value},{b.value}' could be one number or two."
+                self.problems.append(self.place(a).problem(cause, "Write decimals as 2.5, and a space after commas."))
+
+
+def parse_yaml(text: str, name: str) -> Parsed:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(Problem(f"The file is longer than the limit of {MAX_CHARACTERS:,} characters.", file=name))
+    loader = YAML(typ="safe", pure=True)
+    loader.max_depth = MAX_DEPTH
+    try:
+        root = loader.compose(text)
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = [*text.split("\n"), ""][mark.line]
+        remedy = "Indent with spaces, not tabs." if "\t" in line else "Check the indentation, and put text in quotes"
+        remedy += "" if "\t" in line else " if it has ': ' or starts with a sign such as [, {, `, * or %."
+        cause = f"This is not valid YAML: {error.problem or error.context}."
+        raise InputError(Problem(cause, remedy, name, mark.line + 1, line[:120])) from None
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
+        raise InputError(Problem(f"This is not valid YAML: {str(error).splitlines()[0]}.", file=name)) from None
+    parsed = Parsed(name)
+    if root is not None:
+        parsed.data = parsed.convert(root, ())
+    return parsed

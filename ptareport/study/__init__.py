@@ -1,0 +1,1 @@
+"""An analysis joined with its inputs, checked and ready to compute."""
