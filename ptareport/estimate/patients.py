@@ -1,0 +1,103 @@
+"""Evaluates one model for blocks of simulated patients, on the axes (draw, dose, *scenarios, patient)."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ptareport.arrays import Floats, Ints
+from ptareport.errors import InputError
+from ptareport.estimate.cohorts import Cohorts
+from ptareport.estimate.work import Work, blocks
+from ptareport.language.evaluate import Program, Undefined
+from ptareport.language.exact import integrate
+from ptareport.spec.values import shown
+from ptareport.study.model import Model
+from ptareport.study.prepare import Study
+
+BLOCK = 100_000
+"""Values in a block: large enough to leave Python's overhead behind, small enough to stay in the cache."""
+FEWEST_PATIENTS = 32
+TASK = 40
+"""The most blocks in one task, so that progress shows and Ctrl-C is heard."""
+ROW = "covariate row"
+
+
+class ExactFailed(Exception):
+    """The rearranged model met an undefined value, which the model as written may or may not have."""
+
+
+class Simulator:
+    def __init__(self, study: Study, model: Model, exact: bool) -> None:
+        self.study, self.model = study, model
+        events = list(model.population.values())
+        roots, self.integrated = integrate(model.graph, events) if exact else (events, [])
+        self.program = Program(model.graph, roots)
+        table = study.patients
+        self.covariates = [name for name in self.program.inputs if table and name in table.columns]
+        self.sampled = list(dict.fromkeys([*[ROW] * bool(self.covariates), *(name for _, name in self.program.random)]))
+        axes = study.grid.axes
+        self._between = (None,) * len(axes)
+        self._settings = {
+            name: column.reshape(1, *(-1 if other is axis else 1 for other in axes), 1)
+            for axis in axes
+            for name, column in axis.columns().items()
+        }
+
+    def totals(self, draws: Ints, cohorts: Cohorts, patients: range, work: Work) -> Floats:
+        """(event, dose, *scenario axes, row): each event's probability, summed over the patients of each row."""
+        grid = self.study.grid
+        width = min(len(patients), max(FEWEST_PATIENTS, BLOCK // grid.cells))
+        height = max(1, BLOCK // (grid.cells * width))
+        groups = blocks(patients.stop, width, patients.start)
+        rows = blocks(len(draws), height)
+        together = max(1, min(TASK // len(groups), len(rows) // 16))
+        totals = np.zeros((len(self.program.roots), *grid.shape, len(draws)))
+
+        def run(task: tuple[Sequence[slice], Sequence[slice]]) -> None:
+            for block in task[0]:
+                for group in task[1]:
+                    for total, found in zip(totals, self._sums(draws[block], cohorts, block, group), strict=True):
+                        total[..., block] += found
+
+        # Tasks that add to the same rows run in separate rounds, so the order of addition is fixed.
+        for some in blocks(len(groups), 10 * TASK):
+            work.map("Simulating patients", run, [(rows[part], groups[some]) for part in blocks(len(rows), together)])
+        return totals
+
+    def _sums(self, draws: Ints, cohorts: Cohorts, rows: slice, patients: slice) -> list[Floats]:
+        inputs: dict[Any, Any] = self._settings | self.model.inputs((draws, *self._between, None))
+        for kind, name in self.program.random:
+            inputs[kind, name] = cohorts.numbers(kind, name, rows, patients)[(slice(None), *self._between)]
+        if self.covariates and (table := self.study.patients):
+            # The subgroups are the last axis before the patients; without them there is one stratum.
+            picked = table.rows(cohorts.numbers("uniform", ROW, rows, patients))[(slice(None), *self._between[1:])]
+            inputs |= {name: table.columns[name][picked] for name in self.covariates}
+        count, axes = patients.stop - patients.start, len(self._between) + 2
+        try:
+            sums = [_total(np.array(x, copy=None, ndmin=axes), count) for x in self.program.run(inputs)]
+            if not any(np.isnan(found).any() for found in sums):
+                return sums
+            error = self.program.blame(inputs)
+        except Undefined as found:
+            error = found
+        raise ExactFailed if self.integrated else self._explain(error, draws)
+
+    def _explain(self, error: Undefined, draws: Ints) -> InputError:
+        grid, axes = self.study.grid, len(self._between) + 2
+        row, dose, *levels, _ = np.argwhere(np.array(error.where, ndmin=axes))[0]
+        settings = [axis.settings[level] for axis, level in zip(grid.axes[1:], levels, strict=True)]
+        scenario = [f"{name} = {shown(value)}" for setting in settings for name, value in setting.items()]
+        where = ", ".join([grid.dose_words(dose, self.study.source.analysis.dose_unit), *scenario])
+        return self.model.undefined(error, where, draws[row])
+
+
+def _total(values: Any, count: int) -> Floats:
+    """From (row, ..., patient) to (..., row)."""
+    if values.shape[-1] == 1:
+        summed = values[..., 0] * float(count)
+    elif values.dtype == bool:
+        summed = np.add.reduce(values.view(np.uint8), axis=-1, dtype=np.uint32)
+    else:
+        summed = np.einsum("...k->...", values) if count <= 1024 else values.sum(axis=-1)
+    return np.moveaxis(summed, 0, -1)

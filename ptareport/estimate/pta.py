@@ -1,0 +1,74 @@
+"""Parameter PTA by direct evaluation: the share of draws whose modelled response meets a target at each dose."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ptareport.arrays import Flags
+from ptareport.estimate.columns import Column, probability, quantiles, side_by_side
+from ptareport.estimate.curves import Curves, parameter_scenarios
+from ptareport.estimate.ranking import by_chain_columns, lowest
+from ptareport.estimate.sample import Sample
+from ptareport.estimate.work import Work, blocks
+from ptareport.results.series import Series
+from ptareport.study.prepare import Study
+
+BLOCK = 1_000_000
+INFINITE = "the modelled response is infinite"
+Columns = dict[tuple[str, str, str], Column]
+
+
+def parameter_pta(study: Study, sample: Sample, work: Work, brief: bool) -> Iterator[Series]:
+    for scenarios in parameter_scenarios(study):
+        curves = Curves(study, scenarios[0], lambda model: [*model.pta.values(), *model.responses.values()])
+        for key, column in _scenario(curves, sample, work, brief).items():
+            for scenario in scenarios:
+                yield from column.series(*key, [scenario])
+
+
+def _scenario(curves: Curves, sample: Sample, work: Work, brief: bool) -> Columns:
+    study = curves.study
+    targets, responses = list(study.models[0].pta), list(study.models[0].responses)
+    fixed = study.models[0].draws is None
+
+    def block(doses: slice) -> tuple[Columns, Flags]:
+        found = [x[None] for x in curves.at_candidates(doses)]
+        columns: Columns = {}
+        for target, met in zip(targets, found, strict=False):
+            statistics = {"probability": Column(met[..., 0].astype(float))} if fixed else _attainment(sample, met)
+            if target == targets[-1] and not brief:
+                statistics |= by_chain_columns("probability", sample, met)
+            columns |= {("pta", target, name): column for name, column in statistics.items()}
+        for target, response in zip([] if brief else responses, found[len(targets) :], strict=False):
+            summary = quantiles(sample.ordered(response), study.source.analysis.interval, INFINITE)
+            columns |= {("response", target, name): column for name, column in summary.items()}
+        return columns, np.packbits(np.stack(found[: len(targets)]), axis=-1)
+
+    parts: dict[tuple[str, str, str], list[Column]] = defaultdict(list)
+    earlier = np.zeros((len(targets), 1, sample.size), bool)
+    for columns, packed in work.map("Evaluating draws", block, blocks(len(study.grid.doses), BLOCK // sample.size)):
+        for key, column in columns.items():
+            parts[key].append(column)
+        if not (brief or fixed):
+            met = np.unpackbits(packed, axis=-1, count=sample.size).view(bool)
+            for index, target in enumerate(targets):
+                ranks = lowest(sample, met[index], earlier[index])
+                parts["pta", target, "prob_lowest"].append(ranks["prob_lowest"])
+                parts["pta", target, "prob_none"] = [ranks["prob_none"]]
+            earlier |= met.any(axis=2)
+    return {key: side_by_side(columns) for key, columns in parts.items()}
+
+
+def _attainment(sample: Sample, met: Flags) -> dict[str, Column]:
+    found = probability(sample, met)
+    value, mcse = found.value, found.arrays()["mcse"]
+    # Where every draw agrees, the indicator says nothing about dependence; the parameters' own ESS stands in.
+    varied = mcse > 0
+    effective = 1 / sum(stratum.share**2 / stratum.effective for stratum in sample.strata)
+    ess = np.where(varied, value * (1 - value) / np.where(varied, mcse, 1) ** 2, effective)
+    return {
+        "probability": found,
+        "n_attaining": Column(np.count_nonzero(met, axis=-1).astype(float)),
+        "ess": Column(ess),
+    }

@@ -1,0 +1,86 @@
+"""A whole analysis: the primary result, its models, its sensitivity analyses and its sweep."""
+
+import platform
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ptareport import __version__
+from ptareport.arrays import Floats
+from ptareport.estimate.drivers import drivers_of
+from ptareport.estimate.findings import precision_of
+from ptareport.estimate.outcome import Simulated, simulate_models, summarise
+from ptareport.estimate.sweep import run_sweep
+from ptareport.estimate.work import Work
+from ptareport.results.compare import robustness_findings
+from ptareport.results.record import Outcome, Provenance, Record, Variant
+from ptareport.study.plan import Plan, departure
+from ptareport.study.prepare import Study
+
+
+@dataclass(frozen=True)
+class PerDraw:
+    """Each draw's share, which is too large to store."""
+
+    shares: dict[str, Floats]
+    """By target: (scenario, dose, draw)."""
+    weights: Floats
+    models: list[tuple[str | None, int]]
+
+
+def run(planned: Plan, work: Work) -> tuple[Record, PerDraw]:
+    study = planned.primary
+    analysis, draft = study.source.analysis, study.source.draft
+    models = simulate_models(study, work)
+    summary = summarise(study, models, work, brief=False)
+    outcome = summary.outcome
+
+    def rerun(other: Study) -> Outcome:
+        return summarise(other, simulate_models(other, work, like=models), work, brief=True).outcome
+
+    def swept(changes: dict[str, object]) -> Outcome:
+        return rerun(departure(draft, changes, draft.place("sweep"), planned.shelf))
+
+    variants = list(_each_model(study, models, work))
+    variants += [_variant(name, "sensitivity", rerun(other)) for name, other in planned.sensitivity.items()]
+    versions = {"ptareport": __version__, "Python": platform.python_version(), "NumPy": np.__version__}
+    record = Record(
+        **_fields(outcome) | {"findings": [*outcome.findings, *robustness_findings(outcome, variants)]},
+        analysis=draft.without_paths(analysis.model_dump(mode="json", by_alias=True)),
+        dose_order=study.grid.order,
+        precision=list(precision_of(outcome, analysis.precision)),
+        curves=summary.curves,
+        exceedance=summary.exceedance,
+        drivers=drivers_of(models, summary),
+        variants=variants,
+        sweep=planned.threshold and run_sweep(planned.threshold, outcome.scenarios, swept),
+        logo=planned.logo,
+        provenance=Provenance(
+            computed=datetime.now(UTC).date().isoformat(),
+            analysis_file=draft.file,
+            seed=analysis.seed,
+            versions=versions | {"SciPy": scipy.__version__},
+        ),
+    )
+    parts = [model.shares.values for model in models if model.shares]
+    values = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1) if parts else ()
+    shares = dict(zip(outcome.target_names("population"), values, strict=False))
+    return record, PerDraw(shares, summary.sample.weights, [(m.model.name, m.stratum.size) for m in models])
+
+
+def _fields(outcome: Outcome) -> dict[str, Any]:
+    return {name: getattr(outcome, name) for name in Outcome.model_fields}
+
+
+def _variant(name: str, role: Any, outcome: Outcome) -> Variant:
+    return Variant(name=name, role=role, **_fields(outcome))
+
+
+def _each_model(study: Study, models: list[Simulated], work: Work) -> Iterator[Variant]:
+    for one in models if len(models) > 1 else ():
+        alone = replace(one, stratum=replace(one.stratum, share=1.0))
+        yield _variant(str(one.model.name), "model", summarise(study.only(one.model), [alone], work, True).outcome)

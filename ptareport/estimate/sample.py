@@ -1,0 +1,170 @@
+"""Averages over draws, with their Monte Carlo errors.
+
+Every error is that of a weighted mean: sqrt(sum(w^2 (x - mean)^2)). That is the binomial error for an indicator of
+independent draws, and the self-normalised estimator for weights. For chains it is scaled by sqrt(N / ESS) of the same
+terms. The models of an average are strata, whose variances add. The draw is always the last axis.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ptareport.arrays import Array, Floats, Ints
+
+LONGEST_CHAIN = 4_000
+"""Longer chains are averaged in batches first, which leaves the error of their mean as it is."""
+SHORTEST_CHAIN = 4
+ONE_SIDED = 0.05
+
+
+def by_chain(x: Array, lengths: Ints) -> Array:
+    """From (..., draw) to (..., chain, draw), cutting all chains to the shortest."""
+    shortest = lengths.min()
+    if lengths.max() == shortest:
+        return x.reshape(*x.shape[:-1], len(lengths), shortest)
+    return np.stack([x[..., end - shortest : end] for end in np.cumsum(lengths)], axis=-2)
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """The draws of one model."""
+
+    size: int
+    share: float = 1.0
+    weights: Floats | None = None
+    chains: Ints | None = None
+    """The chains' lengths; None for independent draws."""
+    effective: float = 1.0
+    """How many independent draws these are worth, for bounds where an indicator never changes."""
+
+    def mean(self, x: Array) -> Any:
+        if self.weights is not None:
+            return x @ self.weights
+        return (np.count_nonzero(x, axis=-1) if x.dtype == bool else x.sum(axis=-1)) / self.size
+
+    def variance(self, x: Array) -> Any:
+        """Of the mean."""
+        mean = self.mean(x)
+        if x.dtype == bool and self.weights is None:
+            variance = mean * (1 - mean) / self.size
+        else:
+            x = (x - mean[..., None]) * (1 / self.size if self.weights is None else self.weights)
+            variance = np.einsum("...i,...i->...", x, x)
+        if self.chains is None or self.chains.min() < SHORTEST_CHAIN:
+            return variance
+        return variance * _inflation(by_chain(x, self.chains))
+
+
+def _inflation(chains: Array) -> Floats:
+    """N / ESS."""
+    from arviz_stats.base import array_stats
+
+    flat = chains.reshape(-1, *chains.shape[-2:])
+    factor = np.ones(len(flat))
+    varied = np.flatnonzero(flat.max(axis=(1, 2)) > flat.min(axis=(1, 2)))
+    batch = -(-flat.shape[-1] // LONGEST_CHAIN)
+    for index in varied:
+        x = flat[index, :, : flat.shape[-1] // batch * batch].astype(float)
+        if (spread := x.std()) > 0:
+            means = x.reshape(len(x), -1, batch).mean(axis=-1) / spread
+            factor[index] = x.size * means.var() / array_stats.ess(means, method="mean")
+    return factor.reshape(chains.shape[:-2])
+
+
+@dataclass(frozen=True)
+class Sample:
+    strata: Sequence[Stratum]
+
+    @cached_property
+    def size(self) -> int:
+        return sum(stratum.size for stratum in self.strata)
+
+    @cached_property
+    def weights(self) -> Floats:
+        parts = [np.full(s.size, 1 / s.size) if s.weights is None else s.weights for s in self.strata]
+        return np.concatenate([stratum.share * part for stratum, part in zip(self.strata, parts, strict=True)])
+
+    @property
+    def equal(self) -> bool:
+        return len(self.strata) == 1 and self.strata[0].weights is None
+
+    @property
+    def bound(self) -> float:
+        """The one-sided 95% bound on the probability of an event that no draw shows."""
+        return sum(stratum.share * (1 - float(ONE_SIDED ** (1 / stratum.effective))) for stratum in self.strata)
+
+    def _split(self, x: Array) -> list[tuple[Stratum, Array]]:
+        ends = np.cumsum([stratum.size for stratum in self.strata])
+        return [(s, x[..., end - s.size : end]) for s, end in zip(self.strata, ends, strict=True)]
+
+    def mean(self, x: Array) -> Floats:
+        mean = np.asarray(sum(stratum.share * stratum.mean(part) for stratum, part in self._split(x)))
+        return np.where(np.abs(mean - 1) < 1e-13, 1.0, mean)
+
+    def error(self, x: Array) -> Floats:
+        return np.sqrt(np.asarray(sum(s.share**2 * s.variance(part) for s, part in self._split(x))))
+
+    def spread(self, x: Array) -> Floats:
+        """The standard deviation over draws."""
+        return np.sqrt(self.mean(np.square(x - self.mean(x)[..., None])))
+
+    def ordered(self, x: Array) -> "Ordered":
+        if self.equal:
+            return Ordered(self, x, np.sort(x, axis=-1), None)
+        order = np.argsort(x, axis=-1)
+        return Ordered(self, x, np.take_along_axis(x, order, axis=-1), np.cumsum(self.weights[order], axis=-1))
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """Values sorted over draws, for quantiles and tail probabilities."""
+
+    sample: Sample
+    values: Array
+    rising: Array
+    cumulative: Floats | None
+
+    def quantile(self, level: Any) -> Floats:
+        """The inverse distribution function, averaged at its jumps: whole weights act exactly like repeated draws.
+
+        `level` is a number, or an array of shape (..., levels).
+        """
+        size = self.sample.size
+        levels = np.broadcast_to(level, (*self.rising.shape[:-1], np.shape(level)[-1] if np.ndim(level) else 1))
+        ends = []
+        for nudge in (-1e-12, 1e-12):
+            nudged = np.clip(levels + nudge, 1e-13, 1 - 1e-10)
+            if self.cumulative is None:
+                index = (nudged * size).astype(np.intp)
+            else:
+                index = _search(self.cumulative, nudged).clip(max=size - 1)
+            ends.append(np.take_along_axis(self.rising, index, axis=-1))
+        with np.errstate(invalid="ignore"):
+            middle: Floats = (ends[0] + ends[1]) / 2
+        return middle if np.ndim(level) else middle[..., 0]
+
+    def quantile_error(self, level: float, value: Floats) -> Floats:
+        """Half the distance between the quantiles one standard error of the level to each side."""
+        if self.cumulative is None and self.sample.strata[0].chains is None:
+            step = np.full(value.shape, np.sqrt(level * (1 - level) / self.sample.size))
+        else:
+            step = self.sample.error(self.values <= value[..., None])
+        ends = self.quantile(level + np.stack([-step, step], axis=-1))
+        with np.errstate(invalid="ignore"):
+            return (ends[..., 1] - ends[..., 0]) / 2
+
+    def below(self, limits: Floats) -> Floats:
+        """P(x < limit), for each of a list of limits."""
+        count = _search(self.rising, np.broadcast_to(limits, (*self.rising.shape[:-1], len(limits))))
+        if self.cumulative is None:
+            return count / self.sample.size
+        inside = np.take_along_axis(self.cumulative, count - 1, axis=-1)
+        return np.where(count == self.sample.size, 1.0, np.where(count > 0, inside, 0.0))
+
+
+def _search(rising: Array, values: Array) -> Ints:
+    pairs = zip(rising.reshape(-1, rising.shape[-1]), values.reshape(-1, values.shape[-1]), strict=True)
+    return np.array([row.searchsorted(wanted) for row, wanted in pairs]).reshape(values.shape)
