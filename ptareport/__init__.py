@@ -1,3 +1,30 @@
-"""Dose-selection reports from parameter draws."""
+"""Dose-selection reports from parameter draws.
+
+Names are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ptareport.api.analyse import analyse
+    from ptareport.api.render import render
+    from ptareport.api.results import Results, load
+    from ptareport.documents.report import Report
+    from ptareport.errors import InputError, PtaError, RunError
 
 __version__ = "0.1.0"
+__all__ = ["InputError", "PtaError", "Report", "Results", "RunError", "analyse", "load", "render"]
+_HOMES = {
+    "analyse": "api.analyse",
+    "render": "api.render",
+    "load": "api.results",
+    "Results": "api.results",
+    "Report": "documents.report",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'ptareport' has no attribute '{name}'")
+    return getattr(import_module(f"ptareport.{_HOMES.get(name, 'errors')}"), name)

@@ -1,0 +1,29 @@
+"""From an analysis to its results."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ptareport.api.check import Analysis, check
+from ptareport.api.progress import progress_bar
+from ptareport.api.results import Results
+from ptareport.estimate.run import run
+from ptareport.estimate.work import Work
+
+
+def analyse(
+    analysis: Analysis,
+    draws: object = None,
+    *,
+    changes: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> Results:
+    """Compute an analysis, given as the path of its file or as a mapping with the same keys.
+
+    `draws` replaces the analysis's draws: a path, a list of paths, a DataFrame, a mapping of arrays or an ArviZ object.
+    `changes` overrides settings, as `{"population.fraction": 0.7}`. `threads` defaults to all cores and never changes
+    the numbers. Bad input raises `InputError`, whose `problems` lists every fault.
+    """
+    planned = check(analysis, draws, changes)
+    with progress_bar(progress) as report:
+        return Results(*run(planned, Work(threads, report)))

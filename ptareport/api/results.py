@@ -1,0 +1,102 @@
+"""Results as Python users meet them: pandas tables, matplotlib figures and a display in Jupyter."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ptareport.errors import InputError, Problem, suggest
+from ptareport.files import publish
+from ptareport.results.record import Record
+from ptareport.results.store import load_record, stored_files, tidy_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from ptareport.estimate.run import PerDraw
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    record: Record
+    """The content of `results.json`."""
+    per_draw: "PerDraw | None" = None
+
+    def table(self, estimand: str | None = None) -> "pd.DataFrame":
+        """The rows of `results.csv`, or those of one estimand."""
+        import pandas as pd
+
+        table = pd.DataFrame(tidy_rows(self.record))
+        if estimand is not None and estimand not in set(table["estimand"]):
+            raise InputError(Problem(f"There is no estimand '{estimand}'.", suggest(estimand, table["estimand"])))
+        table = table.astype(dict.fromkeys(["dose", "value", "mcse", "mcse_patients", "bound"], float))
+        return table if estimand is None else table[table["estimand"] == estimand].reset_index(drop=True)
+
+    def verdicts(self) -> "pd.DataFrame":
+        """One row for each scenario: the `outcome`, the `chosen` dose and all `qualifying` doses, by label."""
+        import pandas as pd
+
+        labels = [dose.label for dose in self.record.doses]
+        return pd.DataFrame(
+            {
+                **verdict.scenario,
+                "outcome": verdict.outcome,
+                "chosen": None if verdict.chosen is None else labels[verdict.chosen],
+                "qualifying": [labels[dose] for dose, status in enumerate(verdict.status) if status == "meets"],
+            }
+            for verdict in self.record.verdicts
+        )
+
+    def shares(self, target: str | None = None) -> "pd.DataFrame":
+        """Each draw's share of patients who meet `target`, by default the joint or only one.
+
+        Rows are draws, indexed with their weights. Columns are doses, under the scenario variables if there are any.
+        """
+        import pandas as pd
+
+        if self.per_draw is None or not self.per_draw.shares:
+            cause = "Per-draw shares exist only for a 'population' analysis, and are not stored in results.json."
+            raise InputError(Problem(cause, "Call ptareport.analyse() on such an analysis."))
+        shares, record = self.per_draw.shares, self.record
+        if (target := target or list(shares)[-1]) not in shares:
+            raise InputError(Problem(f"There is no target '{target}'.", suggest(target, shares)))
+        doses = [dose.label if dose.regimen is not None else dose.amount for dose in record.doses]
+        columns = pd.DataFrame({**scenario, "dose": dose} for scenario in record.scenarios for dose in doses)
+        rows = pd.DataFrame(
+            [(model, draw) for model, size in self.per_draw.models for draw in range(1, size + 1)],
+            columns=["model", "draw"],
+        ).assign(weight=self.per_draw.weights)
+        return pd.DataFrame(
+            shares[target].reshape(len(columns), -1).T,
+            index=pd.MultiIndex.from_frame(rows.dropna(axis="columns")),
+            columns=pd.MultiIndex.from_frame(columns) if record.scenarios[0] else pd.Index(doses, name="dose"),
+        )
+
+    def figures(self) -> "dict[str, Figure]":
+        """The report's figures by name."""
+        from ptareport.present.figures import draw_figures
+        from ptareport.present.view import View
+
+        return {name: drawn.figure for name, drawn in draw_figures(View(self.record)).items()}
+
+    def save(self, folder: str | PathLike[str]) -> list[Path]:
+        """Write `results.json` and `results.csv`."""
+        return publish(Path(folder), stored_files(self.record))
+
+    def __str__(self) -> str:
+        from ptareport.present.summary import summary_text
+
+        return summary_text(self.record)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from ptareport.present.summary import summary_html
+
+        return summary_html(self.record)
+
+
+def load(path: str | PathLike[str]) -> Results:
+    """Stored results, from a `results.json` or the folder that holds one."""
+    return Results(load_record(Path(path)))

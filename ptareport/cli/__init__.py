@@ -1,0 +1,58 @@
+"""The command line. Importing it loads no numerical library; each command imports what it needs."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from ptareport import __version__
+from ptareport.cli import analysis, draws, starters
+from ptareport.cli.options import spread_lists
+from ptareport.errors import InputError, PtaError
+
+app = typer.Typer(
+    help="Dose-selection reports from parameter draws. Start with 'ptareport demo' or 'ptareport init DIR'.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    starters.demo,
+    starters.init,
+    draws.draws,
+    analysis.check,
+    analysis.compute,
+    analysis.report,
+    starters.templates,
+    starters.schema,
+):
+    app.command()(command)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"ptareport {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 when done, 1 for a failed run or verification, 2 for bad input and 130 when interrupted."""
+    # The work is spread over threads here, and starting BLAS's own would only slow every command down.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", dict)(errors="backslashreplace")
+    try:
+        app(spread_lists(sys.argv[1:] if arguments is None else arguments), prog_name="ptareport")
+    except (PtaError, OSError, MemoryError) as error:
+        print(str(error) or "There is not enough memory for this analysis.", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,88 @@
+"""Numbers as readers see them. The digits shown follow the Monte Carlo error."""
+
+import math
+
+from ptareport.results.series import Estimate
+
+MISSING = "–"
+
+
+def decimals_for(error: float, most: int) -> int:
+    """The last digit shown is the first that two Monte Carlo errors can change."""
+    return most if error <= 0 else min(most, max(0, -math.floor(math.log10(2 * error))))
+
+
+def exact(value: float | str) -> str:
+    """A value that the user gave."""
+    return value if isinstance(value, str) else f"{value:.10g}".replace("-", "−", value < 0)
+
+
+def significant(value: float, digits: int = 3) -> str:
+    if value == 0 or not 1e-4 <= abs(value) < 1e9:
+        return exact(float(f"{value:.{digits}g}"))
+    return fixed_point(value, digits - 1 - math.floor(math.log10(abs(value))))
+
+
+def fixed_point(value: float, decimals: int) -> str:
+    return f"{value:z,.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def measured(value: float, error: float | None) -> str:
+    """A quantity in the user's units: two to four significant digits, as its error allows."""
+    if not error or not value:
+        return significant(value)
+    allowed = math.floor(math.log10(abs(value))) - math.floor(math.log10(2 * error)) + 1
+    return significant(value, min(4, max(2, allowed)))
+
+
+def stated(fraction: float) -> str:
+    """A fraction that the user gave, as a percentage."""
+    return f"{exact(100 * fraction)}%"
+
+
+def percent(value: float, decimals: int = 0, rule: float | None = None) -> str:
+    """Never rounded to 0%, to 100%, or onto or across `rule`."""
+    while rule is not None and decimals < 4 and abs(value - rule) > 1e-9:
+        shown = round(100 * value, decimals) / 100
+        if (shown - rule) * (value - rule) > 1e-14 and (
+            0 < shown < 1 or 10.0 ** -(decimals + 2) <= min(rule, 1 - rule)
+        ):
+            break
+        if decimals and value in (0, 1):
+            break
+        decimals += 1
+    step = 10.0**-decimals
+    if 100 * value < step / 2 + 1e-9:
+        return f"<{step:.{decimals}f}%"
+    return f">{100 - step:.{decimals}f}%" if 100 * value > 100 - step / 2 - 1e-9 else f"{100 * value:.{decimals}f}%"
+
+
+def bounded(estimate: Estimate) -> str:
+    """An estimate of 0 or 1 as its one-sided bound, rounded away from certainty."""
+    gap = 100 * abs((estimate.bound or 0) - (estimate.value or 0))
+    decimals = 0 if gap >= 1 else 1
+    gap = math.ceil(gap * 10**decimals - 1e-9) / 10**decimals
+    return f">{100 - gap:.{decimals}f}%" if estimate.value else f"<{gap:.{decimals}f}%"
+
+
+def points(value: float, decimals: int) -> str:
+    """A difference of shares, in percentage points."""
+    text = fixed_point(100 * value, decimals)
+    return f"+{text}" if round(100 * value, decimals) > 0 else text
+
+
+def error_points(error: float) -> str:
+    """A Monte Carlo error in percentage points, to two significant digits."""
+    return "<0.001" if error < 1e-5 else significant(100 * error, 2)
+
+
+def whole(value: float) -> str:
+    return fixed_point(value, 0)
+
+
+def per_hundred(shares: list[float]) -> list[int]:
+    """Whole numbers that add up to 100, by largest remainder."""
+    counts = [math.floor(100 * share + 1e-9) for share in shares]
+    for index in sorted(range(len(shares)), key=lambda i: counts[i] - 100 * shares[i])[: 100 - sum(counts)]:
+        counts[index] += 1
+    return counts
