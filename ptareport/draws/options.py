@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from os import PathLike, fspath
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_serializer, field_validator, model_validator
 
 from ptareport.base import Frozen
 from ptareport.results.inputs import Kind
@@ -38,7 +38,13 @@ class Estimate(Frozen):
     def _percent(cls, given: Any) -> Any:
         if isinstance(given, str) and given.strip().endswith("%"):
             return given.strip().removesuffix("%").strip()
+        if isinstance(given, float) and 0 < given < 1:
+            raise ValueError(f"'rse: {given:g}' could mean {given:g}% or {100 * given:g}%. Write it with a % sign.")
         return given
+
+    @field_serializer("rse")
+    def _with_sign(self, rse: float | None) -> str | None:
+        return None if rse is None else f"{rse}%"
 
     @model_validator(mode="after")
     def _one_precision(self) -> Self:
@@ -62,7 +68,7 @@ class SourceSpec(Frozen):
     """The column that holds each draw's weight."""
     log_weights: str | None = None
     """The column that holds the logarithm of each draw's weight."""
-    rename: dict[str, str] = {}
+    rename: dict[str, str] = Field({})
     """Names for the model to use, as `column in the file: new name`."""
     sheet: str | None = None
     """The sheet to read from a workbook that has several."""
@@ -77,7 +83,10 @@ class SourceSpec(Frozen):
     correlation: tuple[tuple[float, ...], ...] | None = None
     """The correlation matrix of `estimates` that have `se` or `rse`: whole, or its lower triangle by rows."""
     scale: Scale | None = None
-    """The scale on which estimates are taken to be normal. Values and standard errors stay in natural units."""
+    """The scale on which estimates are taken to be normal. Values and standard errors stay in natural units.
+
+    With a `covariance` file, `log` applies to the variances in OMEGA and SIGMA.
+    """
     size: int | None = Field(None, ge=2, le=MAX_SAMPLE)
     """How many draws to sample around estimates. The default is 4,000."""
     drop: tuple[Filter, ...] | None = None
@@ -116,6 +125,8 @@ class SourceSpec(Frozen):
         for key in ("scale", "size"):
             if getattr(self, key) is not None and not (self.estimates or self.covariance):
                 raise ValueError(f"'{key}' applies only to draws sampled from 'estimates' or a 'covariance' file.")
+        if self.covariance and self.scale == "logit":
+            raise ValueError("With a 'covariance' file, 'scale' is 'natural' or 'log'.")
         if len(set(self.rename.values())) < len(self.rename):
             raise ValueError("'rename' gives two columns the same name.")
         return self
@@ -139,7 +150,7 @@ class SourceSpec(Frozen):
 class DrawsSpec(SourceSpec):
     """Where the parameter draws come from. A path or a list of paths stands for `file`."""
 
-    sources: dict[str, SourceSpec] = {}
+    sources: dict[str, SourceSpec] = Field({})
     """Several sets of draws by name, such as a PK fit and an exposure-response fit."""
     pairing: Literal["rows", "independent"] | None = None
     """How `sources` are joined: `rows` for parts of one joint fit, `independent` for separate fits."""

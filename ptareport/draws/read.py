@@ -1,15 +1,17 @@
 """Reading the draws that an analysis names."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from pyarrow import csv
-
+from ptareport.draws import estimates, memory
+from ptareport.draws.assemble import assemble
+from ptareport.draws.formats import check_options, read_files
 from ptareport.draws.model import Draws
 from ptareport.draws.options import DrawsSpec
-from ptareport.files import sha256, shown_path
-from ptareport.results.inputs import InputFile, Reading
+from ptareport.draws.pairing import pair
+from ptareport.draws.part import Request
+from ptareport.errors import InputError, Problem
 
 
 def read_draws(
@@ -21,23 +23,37 @@ def read_draws(
     seed: int = 1,
     data: object = None,
 ) -> Draws:
-    path = folder / spec.file[0]
-    table = csv.read_csv(path)
-    names, size = tuple(table.column_names), table.num_rows
+    """Read the `wanted` parameters, or with None all that are numbers throughout. Names not found are left out.
 
-    def column(name: str) -> np.ndarray:
-        return np.array(table[name].to_pylist(), float)
+    Columns in `may_be_missing` are target doses, in which NA and Inf mean never reached and come back as infinity.
+    `data` is an object in memory to read in place of the files. `seed` drives the sampling around estimates.
+    """
+    request = Request(spec, folder, wanted, may_be_missing, (seed, 0))
+    if data is not None:
+        if spec.sources:
+            raise InputError(Problem("Draws given in Python cannot stand for several 'sources'.", "Remove 'sources'."))
+        check_options(spec, ("chain", "drop", "sheet", "table"), memory.NAME)
+        part, record = memory.read(data, request)
+        return assemble([part], [record], spec)
+    if spec.pairing is None:
+        return _read_source(request)
+    sources = {
+        name: _read_source(replace(request, spec=source, seed=(seed, number)))
+        for number, (name, source) in enumerate(spec.sources.items(), 1)
+    }
+    return pair(sources, spec.pairing, wanted, request.random(purpose=1))
 
-    columns = {name: column(name) for name in wanted or names if name in names}
-    columns |= {n: np.where(np.isfinite(columns[n]), columns[n], np.inf) for n in may_be_missing if n in columns}
-    label = spec.chain or next((name for name in ("chain", ".chain") if name in names), None)
-    chain = None
-    if spec.kind in ("posterior", None) and not spec.independent:
-        chain = np.unique(column(label), return_inverse=True)[1] if label else np.zeros(size, np.intp)
-    weights = column(spec.weights) if spec.weights else None
-    if spec.log_weights:
-        weights = np.exp(column(spec.log_weights) - column(spec.log_weights).max())
-    file = InputFile(name=shown_path(path, folder), sha256=sha256(path))
-    reading = Reading(format="table", files=[file], kind=spec.kind, rows=size, kept=size)
-    weights = None if weights is None else weights / weights.sum()
-    return Draws(columns, names, size, spec.kind, chain, weights, readings=(reading,))
+
+def _read_source(request: Request) -> Draws:
+    if request.spec.estimates:
+        check_options(request.spec, (), "draws.estimates")
+        return assemble([estimates.read(request)], [], request.spec)
+    files, parts = zip(*read_files(request), strict=True)
+    seen = set()
+    records = [file.record(request.folder) for file in files]
+    for file, record in zip(files, records, strict=True):
+        if record.sha256 in seen:
+            raise file.error("This file is listed twice, or is a copy of another.", "Give each chain once.")
+        seen.add(record.sha256)
+    companions = {file.path: file for part in parts for file in part.companions}
+    return assemble(parts, records + [file.record(request.folder) for file in companions.values()], request.spec)

@@ -1,0 +1,162 @@
+"""What a cell holds: a number, a missing value or a word."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from ptareport.arrays import Array, Flags, Floats, Ints
+from ptareport.errors import InputError, Problem
+
+MISSING = ("", "NA", "NaN", "nan", "NAN", "-nan", "N/A", "n/a", "NULL", "null", "<NA>")
+_CONSTANTS = {"true": 1.0, "false": 0.0} | {
+    sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity")
+}
+
+
+def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
+    # A grouping point or comma is accepted only beside the decimal mark: alone it could be either.
+    whole = rf"\d*|[1-9]\d{{0,2}}(?:[ '’]\d{{3}})+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?=[{decimal}])"
+    return re.compile(rf"[-+]?(?=[{decimal}]?\d)(?:{whole})(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?")
+
+
+NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def tidy(cell: str) -> str:
+    """A cell with plain digits, spaces and minus signs."""
+    return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")).strip()
+
+
+def to_number(cell: str, decimal: str = ".") -> float:
+    """The cell's value, or NaN."""
+    cell = tidy(cell)
+    if NUMBER[decimal].fullmatch(cell):
+        return float(cell.translate(_TO_PYTHON[decimal]))
+    return _CONSTANTS.get(cell.lower(), math.nan)
+
+
+def looks_numeric(cell: str) -> bool:
+    """Whether the cell is a number with either decimal mark."""
+    cell = tidy(cell)
+    return bool(NUMBER["."].fullmatch(cell) or NUMBER[","].fullmatch(cell) or cell.lower() in _CONSTANTS)
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most cells prove, or None if none does: `1,5` is proof, but `1,234` and `7` are not."""
+    telling = [cell for cell in map(tidy, cells) if not AMBIGUOUS.fullmatch(cell)]
+    votes = {mark: sum(mark in cell and bool(NUMBER[mark].fullmatch(cell)) for cell in telling) for mark in NUMBER}
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where values come from, for messages."""
+
+    file: str
+    unit: str = "line"
+
+    def error(self, cause: str, remedy: str = "", at: int | None = None) -> InputError:
+        if at is None or self.unit == "line":
+            return InputError(Problem(cause, remedy, self.file, at))
+        return InputError(Problem(cause, remedy, f"{self.file}, {self.unit} {at}"))
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's cells, before anyone has said what they must be."""
+
+    values: Floats
+    """NaN where a cell is missing or is not a number."""
+    lines: Ints
+    """Each cell's line or row in the source, counted from 1."""
+    words: Array | None = None
+    """The cells as text. None, or an empty string, where `values` says it all."""
+
+    @classmethod
+    def of_words(cls, cells: Sequence[str], lines: Ints, decimal: str = ".") -> Self:
+        numbers = {cell: to_number(cell, decimal) for cell in set(cells)}
+        words = np.array([cell.strip() for cell in cells], dtype=object)
+        return cls(np.fromiter(map(numbers.__getitem__, cells), float, len(cells)), lines, words)
+
+    @classmethod
+    def of_arrow(cls, cells: Any, lines: Ints, decimal: str = ".", *, as_text: bool = False) -> Self:
+        """From a pyarrow array. Its own `to_numpy` would import pandas, which takes longer than most reads."""
+        if not as_text and not pa.types.is_temporal(cells.type) and (decimal == "." or cells.type == pa.float64()):
+            try:
+                numbers = cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False)
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+                pass
+            else:
+                batches = pa.table([numbers], names=["x"]).to_batches()
+                parts = [batch.to_tensor(null_to_nan=True).to_numpy()[:, 0] for batch in batches if len(batch)]
+                return cls(np.concatenate([np.empty(0), *parts]), lines)
+        return cls.of_words(["" if cell is None else str(cell) for cell in cells.to_pylist()], lines, decimal)
+
+    @classmethod
+    def of_array(cls, cells: Array, lines: Ints) -> Self:
+        if cells.dtype.kind in "biuf":
+            return cls(cells.astype(float), lines)
+        return cls.of_words(["" if cell is None else str(cell) for cell in cells], lines)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self], lines: Ints) -> Self:
+        words = None
+        if any(part.words is not None for part in parts):
+            words = np.concatenate([part.text for part in parts])
+        return cls(np.concatenate([np.empty(0), *(part.values for part in parts)]), lines, words)
+
+    def __getitem__(self, rows: Flags | Ints | slice) -> "Column":
+        return Column(self.values[rows], self.lines[rows], None if self.words is None else self.words[rows])
+
+    @property
+    def text(self) -> Array:
+        return np.full(len(self.values), "", dtype=object) if self.words is None else self.words
+
+    @property
+    def missing(self) -> Flags:
+        missing: Flags = np.isnan(self.values)
+        if self.words is not None:
+            missing[missing] = [word in MISSING for word in self.words[missing]]
+        return missing
+
+    def numbers(self, name: str, place: Place, allowed: Flags | None = None) -> Floats:
+        """The values, which must be finite wherever `allowed` is not set."""
+        bad = ~np.isfinite(self.values) if allowed is None else ~np.isfinite(self.values) & ~allowed
+        if not bad.any():
+            return self.values
+        row = int(bad.argmax())
+        word = "" if self.words is None else self.words[row]
+        remedy = "Correct the value or remove the row."
+        if np.isinf(self.values[row]):
+            cause = "is infinite"
+        elif word in MISSING:
+            cause = "has no value"
+        elif AMBIGUOUS.fullmatch(tidy(word)):
+            mark = "comma" if "," in word else "point"
+            cause = f"holds '{word}', in which the {mark} could mark decimals or thousands"
+            remedy = "Save the table with decimal points and no thousands separators."
+        elif looks_numeric(word):
+            cause = f"holds '{word}', whose decimal mark differs from that of the other numbers"
+            remedy = "Use one decimal mark throughout."
+        else:
+            cause = f"holds {word[:40]!r}, which is not a number"
+        others = f" ({bad.sum():,} rows are affected)" if bad.sum() > 1 else ""
+        raise place.error(f"'{name}' {cause}{others}.", remedy, int(self.lines[row]))
+
+    def labels(self, name: str, place: Place) -> Array:
+        """The cells of a column that was read as text. None may be missing."""
+        if (missing := self.missing).any():
+            line = int(self.lines[missing.argmax()])
+            raise place.error(f"'{name}' has no value.", "Fill it in or remove the row.", line)
+        if garbled := [word for word in set(self.text) if "\ufffd" in word]:
+            line = int(self.lines[np.isin(self.text, garbled).argmax()])
+            raise place.error(f"'{name}' holds text in another encoding.", "Save the table as UTF-8.", line)
+        return self.text
