@@ -14,7 +14,6 @@ from ptareport.files import publish, shipped
 if TYPE_CHECKING:
     from ptareport.api.results import Results
 
-FORMATS = ("html", "pdf", "docx")
 NOTEBOOK = "report.ipynb"
 UNFINISHED = "unfinished"
 
@@ -35,7 +34,7 @@ class Style:
 
 def style_of(to: str | Sequence[str], renderer: str | None, templates: str | PathLike[str] | None) -> Style:
     """Checks the options, so that a mistake is found before anything is computed."""
-    from ptareport.documents.render.renderers import choose_renderer
+    from ptareport.documents.render import FORMATS, choose_renderer
 
     formats = tuple(dict.fromkeys(name.strip().lower() for name in (to.split(",") if isinstance(to, str) else to)))
     for name in formats or [""]:

@@ -25,7 +25,9 @@ def diagnose(
         return Stratum(1, share), None
     lengths = None if draws.chain is None else np.bincount(draws.chain)
     lengths = None if lengths is None else lengths[lengths > 0]
-    stratum = Stratum(draws.size, 1.0, draws.weights, lengths)
+    stratum = Stratum(
+        draws.size, 1.0, None if draws.weights is None or not np.ptp(draws.weights) else draws.weights, lengths
+    )
     levels = np.array([0.5, (1 - interval) / 2, (1 + interval) / 2])
     described = []
     for name, column in parameters.items():

@@ -6,6 +6,7 @@ patients. The cohorts double until it meets the precision rule; earlier patients
 
 import zlib
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -13,19 +14,20 @@ from ptareport.arrays import Floats, Ints
 from ptareport.estimate.cohorts import Cohorts, Net
 from ptareport.estimate.patients import ExactFailed, Simulator
 from ptareport.estimate.sample import Sample, Stratum
-from ptareport.estimate.shares import Shares
+from ptareport.estimate.shares import Recipe, Shares
+from ptareport.estimate.tolerance import excess, noise_summary
 from ptareport.estimate.work import Work
 from ptareport.results.design import Patients
 from ptareport.spec.targets import MAX_PATIENTS, Population
 from ptareport.study.model import Model
 from ptareport.study.prepare import Study
 
-LOOSEST, TIGHTEST, OF_SPREAD, AT_FIXED_PARAMETERS = 0.005, 0.001, 0.1, 0.0003
 PROBES, REPLICATES, MOST_REPLICATES = 40, 8, 64
 FIRST_COHORT, FIRST_FIXED_COHORT = 64, 256
 WORK_LIMIT = 20_000_000_000
 """Draws x doses x scenarios x patients, beyond which the cohorts stop growing."""
-VISIBLE_SPREAD = 0.01
+WIDE, WORTH_WIDENING = 1.2, 1.7
+"""Where the error is less than the second figure times too large, wider normal numbers may spare a doubling."""
 
 
 @dataclass
@@ -48,96 +50,81 @@ class _Run:
         elif count > self.count:
             self.totals += self.simulator.totals(self.draws, self.cohorts, range(self.count, count), self.work)
         self.count = count
-        return self.simulator.study.grid.reported(np.minimum(self.totals / count, 1))
+        shares = self.totals[:-1] / self.totals[-1]
+        if self.cohorts.width != 1:
+            shares[shares > 1 - 1e-6] = 1  # weights are summed in single precision
+        return self.simulator.study.grid.reported(np.minimum(shares, 1, out=shares))
 
 
-def simulate(
-    study: Study, model: Model, section: Population, stratum: Stratum, work: Work, like: Shares | None
-) -> Shares:
-    """`like` is the primary analysis, whose patients a departure from it meets again."""
+def simulate(study: Study, model: Model, section: Population, stratum: Stratum, work: Work, like: Recipe) -> Shares:
+    """`like` is the recipe of the primary analysis, if this is a departure from it."""
     try:
         return _simulate(Simulator(study, model, section.sampling == "auto"), section, stratum, work, like)
     except ExactFailed:
         return _simulate(Simulator(study, model, False), section, stratum, work, like)
 
 
-def _simulate(simulator: Simulator, section: Population, stratum: Stratum, work: Work, like: Shares | None) -> Shares:
+def _simulate(simulator: Simulator, section: Population, stratum: Stratum, work: Work, like: Recipe) -> Shares:
     model, grid, seed = simulator.model, simulator.study.grid, simulator.study.source.analysis.seed
-    dimensions = tuple(dict.fromkeys([*(like.dimensions if like else ()), *simulator.sampled]))
+    dimensions = tuple(dict.fromkeys([*like.dimensions, *simulator.sampled]))
     net = Net(dimensions, seed) if simulator.sampled and section.sampling != "plain" else None
+    sample, fixed = Sample([Stratum(stratum.size, weights=stratum.weights)]), model.draws is None
+    probed = min(PROBES, model.size)
+    repeats = min(MOST_REPLICATES, PROBES * REPLICATES // probed)
+    probes = np.repeat(np.cumsum(sample.weights).searchsorted((np.arange(probed) + 0.5) / probed), repeats)
 
-    def run(stream: int, draws: Ints) -> _Run:
-        key = [seed, stream, zlib.crc32((model.name or "").encode())]
-        return _Run(simulator, draws, Cohorts(key, len(draws), net), work)
+    @cache
+    def run(probing: bool, width: float) -> _Run:
+        draws, key = probes if probing else np.arange(model.size), [seed, zlib.crc32((model.name or "").encode())]
+        return _Run(simulator, draws, Cohorts([*key, probing], len(draws), net, width), work)
 
-    main = run(0, np.arange(model.size))
     if not simulator.sampled:
-        values = main.shares(1)
+        values = run(False, 1).shares(1)
         patients = Patients(method="exact", count=0, integrated=simulator.integrated)
         return Shares(values, np.empty((*values.shape[:-1], 0, 0)), patients)
 
-    sample = Sample([Stratum(stratum.size, weights=stratum.weights)])
-    probed = min(PROBES, model.size)
-    repeats = min(MOST_REPLICATES, PROBES * REPLICATES // probed)
-    probes = run(1, np.repeat(np.cumsum(sample.weights).searchsorted((np.arange(probed) + 0.5) / probed), repeats))
     # At fixed parameters the replicates are themselves the estimate, unless the user fixed the count.
-    pooled = model.draws is None and section.patients is None
-    count = section.patients or max(like.cohort if like else 0, FIRST_FIXED_COHORT if pooled else FIRST_COHORT)
-    values: Floats | None = None
+    pooled = fixed and section.patients is None
+
+    def replicated(count: int, width: float) -> Floats:
+        found = run(True, width).shares(count)
+        found = found.reshape(*found.shape[:-1], probed, repeats)
+        means = found.mean(axis=-1, keepdims=True)
+        return means + (found - means) / np.sqrt(repeats) if pooled else found
+
+    def foreseen(replicates: Floats) -> float:
+        """The probes' own spread spares a run of all draws with cohorts that are plainly too small."""
+        return excess(replicates, 1.2 * replicates.mean(axis=-1).std(axis=-1), section.precision, fixed)
+
+    normal = any(kind == "normal" for kind, _ in simulator.program.random)
+    widens = normal and section.sampling == "auto" and not fixed and not section.patients
+    count = section.patients or max(like.count, FIRST_FIXED_COHORT if pooled else FIRST_COHORT)
+    width, settled = like.width if widens else 1, like.count > 0
+    most = min(MAX_PATIENTS, WORK_LIMIT // (grid.cells * (model.size + len(probes))))
     while True:
-        found = probes.shares(count)
-        replicates = found.reshape(*found.shape[:-1], probed, repeats)
-        means = replicates.mean(axis=-1)
-        if pooled:
-            replicates = means[..., None] + (replicates - means[..., None]) / np.sqrt(repeats)
-        variances = replicates.var(axis=-1, ddof=1)
-        last = bool(section.patients) or 2 * count > min(MAX_PATIENTS, WORK_LIMIT // (grid.cells * _rows(main, probes)))
-        # The probes' own spread spares a run of all draws with cohorts that are plainly too small.
-        if last or values is not None or _precise(variances, repeats, 1.2 * means.std(axis=-1), section, model):
-            values = means if pooled else main.shares(count)
+        replicates, last = replicated(count, width), bool(section.patients) or 2 * count > most
+        expected = foreseen(replicates)
+        if widens and not settled and 1 < expected < WORTH_WIDENING and foreseen(wide := replicated(count, WIDE)) <= 1:
+            replicates, width, expected = wide, WIDE, 1
+        if last or expected <= 1:
+            values, settled = replicates.mean(axis=-1) if pooled else run(False, width).shares(count), True
             spread = sample.spread(values)
-            precise = _precise(variances, repeats, spread, section, model)
+            precise = excess(replicates, spread, section.precision, fixed) <= 1
             if precise or last:
                 break
         count *= 2
 
     total = count * repeats if pooled else count
     counted = net is None and all(axis.mix is None for axis in grid.axes)
-    binomial = sample.mean(values * (1 - values)) / (total - (model.size > 1)) if counted else None
-    noise = variances.mean(axis=-1) if binomial is None else binomial
-    patients = patient_summary(noise, spread).model_copy(
-        update={
-            "method": "sobol" if net else "plain",
-            "count": total,
-            "integrated": simulator.integrated,
-            "sampled": simulator.sampled,
-            "precise": precise,
-            "fixed_count": section.patients is not None,
-        }
+    binomial = sample.mean(values * (1 - values)) / (total - (not fixed)) if counted else None
+    patients = Patients(
+        method="sobol" if net else "plain",
+        count=total,
+        integrated=simulator.integrated,
+        sampled=simulator.sampled,
+        widened=width != 1,
+        precise=precise,
+        fixed_count=section.patients is not None,
+        **noise_summary(replicates.var(axis=-1, ddof=1).mean(axis=-1) if binomial is None else binomial, spread),
     )
-    return Shares(values, replicates, patients, binomial, dimensions, count)
-
-
-def _rows(*runs: _Run) -> int:
-    return sum(len(run.draws) for run in runs)
-
-
-def tolerance(noise: Floats, spread: Floats, section: Population, fixed: bool) -> Floats | float:
-    """The largest standard error that the precision rule allows for one draw's share."""
-    if section.precision or fixed:
-        return section.precision or AT_FIXED_PARAMETERS
-    return np.clip(OF_SPREAD * np.sqrt(np.maximum(spread**2 - noise, 0)), TIGHTEST, LOOSEST)
-
-
-def _precise(variances: Floats, repeats: int, spread: Floats, section: Population, model: Model) -> bool:
-    """The rule is for each draw, so it is held to the mean variance plus two SDs of its true variation over draws."""
-    mean = variances.mean(axis=-1)
-    true_square = np.square(variances).mean(axis=-1) * (repeats - 1) / (repeats + 1)  # E[s^4] = sigma^4 (n+1)/(n-1)
-    worst = mean + 2 * np.sqrt(np.maximum(true_square - mean**2, 0))
-    return bool(np.all(np.sqrt(worst) <= tolerance(mean, spread, section, model.draws is None)))
-
-
-def patient_summary(noise: Floats, spread: Floats) -> Patients:
-    visible = spread >= VISIBLE_SPREAD
-    share = float(np.minimum(noise[visible] / spread[visible] ** 2, 1).max()) if visible.any() else None
-    return Patients(method="table", count=0, error=float(np.sqrt(noise.max())), noise_share=share)
+    return Shares(values, replicates, patients, binomial, Recipe(dimensions, count, width))

@@ -10,7 +10,7 @@ from ptareport.estimate.nested import simulate
 from ptareport.estimate.population import Summariser
 from ptareport.estimate.pta import parameter_pta
 from ptareport.estimate.sample import Sample, Stratum
-from ptareport.estimate.shares import Shares, Stack
+from ptareport.estimate.shares import Recipe, Shares, Stack
 from ptareport.estimate.target_doses import Solved
 from ptareport.estimate.work import Work
 from ptareport.results import design
@@ -42,7 +42,7 @@ class Simulated:
             constants=model.constants,
             readings=list(model.draws.readings) if model.draws else [],
             sampling=self.sampling,
-            patients=self.shares and self.shares.patients,
+            patients=self.shares.patients if self.shares else None,
         )
 
 
@@ -64,7 +64,8 @@ def simulate_models(study: Study, work: Work, like: list[Simulated] | None = Non
         else:
             stratum, sampling = diagnose(model.draws, model.parameters, model.weight, analysis.interval)
         section = analysis.population
-        shares = section and simulate(study, model, section, stratum, work, earlier and earlier.shares)
+        recipe = earlier.shares.recipe if earlier and earlier.shares else Recipe()
+        shares = simulate(study, model, section, stratum, work, recipe) if section else None
         done.append(Simulated(model, stratum, sampling, shares))
     return done
 
@@ -92,11 +93,11 @@ def summarise(study: Study, models: list[Simulated], work: Work, brief: bool) ->
         doses=study.grid.doses,
         scenarios=scenarios,
         targets=list(describe_targets(study)),
-        fraction=analysis.population and analysis.population.fraction,
+        fraction=analysis.population.fraction if analysis.population else None,
         rules=rules,
         kind=None if not kinds else kinds[0] if len(set(kinds)) == 1 else get_args(Kind)[-1],
         models=[model.described() for model in models],
-        cohort=study.patients and study.patients.cohort,
+        cohort=study.patients.cohort if study.patients else None,
         isolates=study.isolates,
         series=[*series, *(mic_coverage(verdicts, rules[-1].target) if rules else ())],
         verdicts=verdicts,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ptareport.arrays import Floats, Ints
+from ptareport.arrays import Array, Floats, Ints
 from ptareport.errors import InputError
 from ptareport.estimate.cohorts import Cohorts
 from ptareport.estimate.work import Work, blocks
@@ -15,7 +15,7 @@ from ptareport.spec.values import shown
 from ptareport.study.model import Model
 from ptareport.study.prepare import Study
 
-BLOCK = 100_000
+BLOCK = 200_000
 """Values in a block: large enough to leave Python's overhead behind, small enough to stay in the cache."""
 FEWEST_PATIENTS = 32
 TASK = 40
@@ -45,14 +45,14 @@ class Simulator:
         }
 
     def totals(self, draws: Ints, cohorts: Cohorts, patients: range, work: Work) -> Floats:
-        """(event, dose, *scenario axes, row): each event's probability, summed over the patients of each row."""
+        """(event, dose, *scenario axes, row): each event's weighted sum over a row's patients, then their weight."""
         grid = self.study.grid
         width = min(len(patients), max(FEWEST_PATIENTS, BLOCK // grid.cells))
         height = max(1, BLOCK // (grid.cells * width))
         groups = blocks(patients.stop, width, patients.start)
         rows = blocks(len(draws), height)
         together = max(1, min(TASK // len(groups), len(rows) // 16))
-        totals = np.zeros((len(self.program.roots), *grid.shape, len(draws)))
+        totals = np.zeros((len(self.program.roots) + 1, *grid.shape, len(draws)))
 
         def run(task: tuple[Sequence[slice], Sequence[slice]]) -> None:
             for block in task[0]:
@@ -74,8 +74,9 @@ class Simulator:
             picked = table.rows(cohorts.numbers("uniform", ROW, rows, patients))[(slice(None), *self._between[1:])]
             inputs |= {name: table.columns[name][picked] for name in self.covariates}
         count, axes = patients.stop - patients.start, len(self._between) + 2
+        weights = cohorts.weights([inputs[key] for key in self.program.random if key[0] == "normal"])
         try:
-            sums = [_total(np.array(x, copy=None, ndmin=axes), count) for x in self.program.run(inputs)]
+            sums = _totals([np.array(x, copy=None, ndmin=axes) for x in [*self.program.run(inputs), 1]], count, weights)
             if not any(np.isnan(found).any() for found in sums):
                 return sums
             error = self.program.blame(inputs)
@@ -92,12 +93,18 @@ class Simulator:
         return self.model.undefined(error, where, draws[row])
 
 
-def _total(values: Any, count: int) -> Floats:
+def _totals(events: list[Array], count: int, weights: Floats | None) -> list[Floats]:
     """From (row, ..., patient) to (..., row)."""
-    if values.shape[-1] == 1:
-        summed = values[..., 0] * float(count)
-    elif values.dtype == bool:
-        summed = np.add.reduce(values.view(np.uint8), axis=-1, dtype=np.uint32)
-    else:
-        summed = np.einsum("...k->...", values) if count <= 1024 else values.sum(axis=-1)
-    return np.moveaxis(summed, 0, -1)
+    whole = float(count) if weights is None else weights.sum(axis=-1)
+    sums = []
+    for values in events:
+        if values.shape[-1] == 1:
+            summed = values[..., 0] * whole
+        elif weights is not None:
+            summed = np.vecdot(values, weights.astype(np.result_type(values, np.float32), copy=False))
+        elif values.dtype == bool:
+            summed = np.add.reduce(values.view(np.uint8), axis=-1, dtype=np.uint32)
+        else:
+            summed = np.einsum("...k->...", values) if count <= 1024 else values.sum(axis=-1)
+        sums.append(summed.transpose(*range(1, summed.ndim), 0))
+    return sums

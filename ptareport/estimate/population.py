@@ -187,7 +187,7 @@ class Summariser:
         if (size := self.section.cohort) is None:
             return
         points = 1 if self._fixed else COHORT_POINTS
-        mean, mixed = self.sample.mean(ordered.values), ordered.quantile((np.arange(points) + 0.5) / points)
+        mean, mixed = self.sample.mean(ordered.values), ordered.inverse((np.arange(points) + 0.5) / points)
         columns = {"mean": Column(size * mean)}
         for name, side in TAILS.items():
             level = (1 + side * self.study.source.analysis.interval) / 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ptareport.arrays import Flags
+from ptareport.arrays import Array, Flags
 from ptareport.estimate.columns import Column, probability, quantiles, side_by_side
 from ptareport.estimate.curves import Curves, parameter_scenarios
 from ptareport.estimate.ranking import by_chain_columns, lowest
@@ -32,7 +32,7 @@ def _scenario(curves: Curves, sample: Sample, work: Work, brief: bool) -> Column
     targets, responses = list(study.models[0].pta), list(study.models[0].responses)
     fixed = study.models[0].draws is None
 
-    def block(doses: slice) -> tuple[Columns, Flags]:
+    def block(doses: slice) -> tuple[Columns, Array]:
         found = [x[None] for x in curves.at_candidates(doses)]
         columns: Columns = {}
         for target, met in zip(targets, found, strict=False):

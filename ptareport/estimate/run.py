@@ -49,7 +49,7 @@ def run(planned: Plan, work: Work) -> tuple[Record, PerDraw]:
     variants += [_variant(name, "sensitivity", rerun(other)) for name, other in planned.sensitivity.items()]
     versions = {"ptareport": __version__, "Python": platform.python_version(), "NumPy": np.__version__}
     record = Record(
-        **_fields(outcome) | {"findings": [*outcome.findings, *robustness_findings(outcome, variants)]},
+        **_fields(outcome, findings=[*outcome.findings, *robustness_findings(outcome, variants)]),
         analysis=draft.without_paths(analysis.model_dump(mode="json", by_alias=True)),
         dose_order=study.grid.order,
         precision=list(precision_of(outcome, analysis.precision)),
@@ -57,7 +57,7 @@ def run(planned: Plan, work: Work) -> tuple[Record, PerDraw]:
         exceedance=summary.exceedance,
         drivers=drivers_of(models, summary),
         variants=variants,
-        sweep=planned.threshold and run_sweep(planned.threshold, outcome.scenarios, swept),
+        sweep=run_sweep(planned.threshold, outcome.scenarios, swept) if planned.threshold else None,
         logo=planned.logo,
         provenance=Provenance(
             computed=datetime.now(UTC).date().isoformat(),
@@ -72,8 +72,8 @@ def run(planned: Plan, work: Work) -> tuple[Record, PerDraw]:
     return record, PerDraw(shares, summary.sample.weights, [(m.model.name, m.stratum.size) for m in models])
 
 
-def _fields(outcome: Outcome) -> dict[str, Any]:
-    return {name: getattr(outcome, name) for name in Outcome.model_fields}
+def _fields(outcome: Outcome, **changes: Any) -> dict[str, Any]:
+    return {name: getattr(outcome, name) for name in Outcome.model_fields} | changes
 
 
 def _variant(name: str, role: Any, outcome: Outcome) -> Variant:

@@ -105,7 +105,7 @@ class Sample:
         return np.where(np.abs(mean - 1) < 1e-13, 1.0, mean)
 
     def error(self, x: Array) -> Floats:
-        return np.sqrt(np.asarray(sum(s.share**2 * s.variance(part) for s, part in self._split(x))))
+        return np.asarray(np.sqrt(sum(s.share**2 * s.variance(part) for s, part in self._split(x))))
 
     def spread(self, x: Array) -> Floats:
         """The standard deviation over draws."""
@@ -128,23 +128,30 @@ class Ordered:
     cumulative: Floats | None
 
     def quantile(self, level: Any) -> Floats:
-        """The inverse distribution function, averaged at its jumps: whole weights act exactly like repeated draws.
+        """As R and NumPy give it by default; with weights, `inverse`. `level` is a number or an array (..., levels)."""
+        levels = np.clip(np.atleast_1d(level), 0, 1)
+        if self.cumulative is not None:
+            found = self.inverse(levels)
+        else:
+            position = np.round(self._spread_out(levels) * (self.sample.size - 1), 9)
+            low, high = (self._take(end(position)) for end in (np.floor, np.ceil))
+            with np.errstate(invalid="ignore"):
+                found = np.where(low == high, low, low + (position % 1) * (high - low))
+        return found if np.ndim(level) else found[..., 0]
 
-        `level` is a number, or an array of shape (..., levels).
-        """
-        size = self.sample.size
-        levels = np.broadcast_to(level, (*self.rising.shape[:-1], np.shape(level)[-1] if np.ndim(level) else 1))
-        ends = []
-        for nudge in (-1e-12, 1e-12):
-            nudged = np.clip(levels + nudge, 1e-13, 1 - 1e-10)
-            if self.cumulative is None:
-                index = (nudged * size).astype(np.intp)
-            else:
-                index = _search(self.cumulative, nudged).clip(max=size - 1)
-            ends.append(np.take_along_axis(self.rising, index, axis=-1))
+    def inverse(self, levels: Floats) -> Floats:
+        """The inverse of the distribution function, averaged at its jumps."""
+        ends = [np.clip(self._spread_out(levels) + nudge, 1e-13, 1 - 1e-10) for nudge in (-1e-12, 1e-12)]
+        cumulative, size = self.cumulative, self.sample.size
+        low, high = (self._take(end * size if cumulative is None else _search(cumulative, end)) for end in ends)
         with np.errstate(invalid="ignore"):
-            middle: Floats = (ends[0] + ends[1]) / 2
-        return middle if np.ndim(level) else middle[..., 0]
+            return (low + high) / 2
+
+    def _spread_out(self, levels: Floats) -> Floats:
+        return np.broadcast_to(levels, (*self.rising.shape[:-1], levels.shape[-1]))
+
+    def _take(self, index: Array) -> Floats:
+        return np.take_along_axis(self.rising, np.minimum(index.astype(np.intp), self.sample.size - 1), axis=-1)
 
     def quantile_error(self, level: float, value: Floats) -> Floats:
         """Half the distance between the quantiles one standard error of the level to each side."""
@@ -158,7 +165,7 @@ class Ordered:
 
     def below(self, limits: Floats) -> Floats:
         """P(x < limit), for each of a list of limits."""
-        count = _search(self.rising, np.broadcast_to(limits, (*self.rising.shape[:-1], len(limits))))
+        count = _search(self.rising, self._spread_out(limits))
         if self.cumulative is None:
             return count / self.sample.size
         inside = np.take_along_axis(self.cumulative, count - 1, axis=-1)

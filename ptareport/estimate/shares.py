@@ -1,12 +1,21 @@
 """Each draw's share of patients, with replicates that measure the error from simulated patients."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ptareport.arrays import Floats
 from ptareport.results.design import Patients
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How the patients were made, so that a sensitivity analysis can meet the same ones."""
+
+    dimensions: tuple[str, ...] = ()
+    count: int = 0
+    width: float = 1
 
 
 @dataclass(frozen=True)
@@ -20,10 +29,7 @@ class Shares:
     patients: Patients
     binomial: Floats | None = None
     """(event, scenario, dose): a share's variance, where it is a plain count of independent patients."""
-    dimensions: tuple[str, ...] = ()
-    """The Sobol dimensions in use, so that a sensitivity analysis can meet the same patients."""
-    cohort: int = 0
-    """The number of patients simulated for each replicate."""
+    recipe: Recipe = field(default_factory=Recipe)
 
 
 @dataclass(frozen=True)

@@ -48,14 +48,15 @@ class Solved:
             self._note("not_solved", "", too_large=True)
             return self
         for scenarios in groups:
-            for name in [*self.study.models[0].written.pta, None]:
+            for name in self.study.models[0].written.pta:
                 try:
-                    if name is not None:
-                        self._target(name, scenarios, len(groups) <= MOST_CURVES)
-                    elif self.section.effective_doses:
-                        self._effective(scenarios)
+                    self._target(name, scenarios, len(groups) <= MOST_CURVES)
                 except NotSolvable:
-                    self._note("not_solved", name or "", too_large=False)
+                    self._note("not_solved", name, too_large=False)
+            try:
+                self._effective(scenarios)
+            except NotSolvable:
+                self._note("not_solved", "", too_large=False)
         return self
 
     @property
@@ -108,7 +109,8 @@ class Solved:
 
     def _effective(self, scenarios: list[Scenario]) -> None:
         wanted = self.section.effective_doses
-        assert wanted is not None
+        if wanted is None:
+            return
         response = Curves(self.study, scenarios[0], lambda model: [model.response or 0])
         sign, grid = 1 if wanted.direction == "increasing" else -1, self._grid
         found = self._for_all_draws(

@@ -43,6 +43,9 @@ class Program:
         nodes = {number: graph.nodes[number] for number in order}
         self.random = [(node.op, str(node.value)) for node in nodes.values() if node.op in RANDOM_LEAVES]
         last_reader = {arg: number for number, node in nodes.items() for arg in node.args}
+        # An array can be overwritten if a ufunc made it, and no profile or list still refers to it.
+        held = {arg for node in nodes.values() if node.op in ("pk", "[]") for arg in node.args}
+        self._owned = {number for number, node in nodes.items() if isinstance(TABLE.get(node.op), np.ufunc)} - held
         self._steps = [
             (number, node, {arg for arg in node.args if last_reader[arg] == number and arg not in roots})
             for number, node in nodes.items()
@@ -82,7 +85,9 @@ class Program:
         with np.errstate(all="ignore"):
             for number, node, spent in self._steps:
                 try:
-                    values[number] = _apply(node, [values[arg] for arg in node.args], inputs)
+                    args = [values[arg] for arg in node.args]
+                    spare = [] if keep else [values[arg] for arg in spent if arg in self._owned]
+                    values[number] = _apply(node, args, inputs, spare)
                 except DomainError as error:
                     raise Undefined(self.graph.labels[number], str(error), error.where) from None
                 for arg in () if keep else spent:
@@ -90,9 +95,13 @@ class Program:
         return values
 
 
-def _apply(node: Node, args: list[Any], inputs: Inputs) -> Any:
+def _apply(node: Node, args: list[Any], inputs: Inputs, spare: list[Array]) -> Any:
+    """`spare` arrays are not needed again. Writing into one keeps the work in the cache."""
     if args:
-        function = itemgetter(int(node.value)) if node.op == "item" else TABLE[node.op]
+        function: Function = itemgetter(int(node.value)) if node.op == "item" else TABLE[node.op]
+        for array in spare if isinstance(function, np.ufunc) else ():
+            if array.size > 1000 and array.shape == np.broadcast(*args).shape and array.dtype == np.result_type(*args):
+                return function(*args, out=array)
         count = len(args) - len(node.keywords)
         return function(*args[:count], **dict(zip(node.keywords, args[count:], strict=True)))
     if node.op in ("constant", "truth"):

@@ -185,7 +185,8 @@ def parse_model(text: str, place: Place) -> tuple[list[Statement], list[Problem]
     """Every statement and every problem. A broken line still defines its names, so later lines are judged fairly."""
     if len(text) > MAX_CHARACTERS:
         return [], [place.problem(f"The model is longer than the limit of {MAX_CHARACTERS:,} characters.")]
-    statements, problems = [], []
+    statements = []
+    problems: list[Problem] = []
     for number, line in logical_lines(text):
         try:
             names, value, random = _parse(line, "statement", place.below(number))

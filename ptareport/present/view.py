@@ -202,7 +202,7 @@ class View:
         if estimand == "difference" and not chance:
             return numbers.points(value, numbers.decimals_for(100 * worst, 1))
         rule = self.rule(key)
-        return numbers.percent(value, decimals if worst or self.fixed else 0, rule and rule.least)
+        return numbers.percent(value, decimals if worst or self.fixed else 0, rule.least if rule else None)
 
     def with_interval(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None) -> str:
         middle = self.show(key, dose, scenario)

@@ -100,6 +100,8 @@ class Patients(Frozen):
     """Simulated patients for each draw; the fewest, if they differ."""
     integrated: list[str] = []
     sampled: list[str] = []
+    widened: bool = False
+    """Whether the tails were oversampled, and the patients weighted back."""
     error: float = 0
     """The root mean square, over draws, of a share's standard error; the largest over doses and targets."""
     noise_share: float | None = None
@@ -148,6 +150,7 @@ class Isolates(Frozen):
     """The MIC distribution that was assumed."""
 
     reading: Reading
-    count: float
+    count: int | None
+    """None if the table holds shares."""
     mics: list[float]
     shares: list[float]

@@ -119,8 +119,8 @@ def build_model(
         for estimand, side in (("below", window.lower), ("above", window.upper)):
             if side:
                 population[estimand, target] = graph.add("not", builder.event(target, side.comparison))
-    response = written.response and builder.quantity(written.response.text, written.response.value)
-    keep = written.keep and builder.event("keep", written.keep.value)
+    response = builder.quantity(written.response.text, written.response.value) if written.response else None
+    keep = builder.event("keep", written.keep.value) if written.keep else None
     used = graph.leaves([*pta.values(), *population.values(), *([] if response is None else [response])], "input")
     columns = draws.columns if draws else {}
     settings = [key for key in used if is_setting(key) or key in written.defined()]

@@ -44,13 +44,8 @@ def plan(draft: Draft, data: object = None) -> Plan:
             problems += (replace(p, cause=f"In the sensitivity analysis '{name}': {p.cause}") for p in error.problems)
     if problems:
         raise InputError(*problems)
-    return Plan(
-        study,
-        sensitivity,
-        analysis.sweep and threshold_of(study, analysis.sweep),
-        _logo(draft, analysis.report.logo),
-        shelf,
-    )
+    threshold = threshold_of(study, analysis.sweep) if analysis.sweep else None
+    return Plan(study, sensitivity, threshold, _logo(draft, analysis.report.logo), shelf)
 
 
 def _logo(draft: Draft, name: str | None) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from matplotlib.axes import Axes
 
-from ptareport.present.figures.canvas import BLUE, Drawn, Sheet, limit_line, percent_axis
+from ptareport.present.figures.canvas import BLUE, Drawn, Sheet, floats, limit_line, percent_axis
 from ptareport.present.figures.dose_axis import DoseAxis
 from ptareport.present.figures.heat_map import heat_map, summary_rows
 from ptareport.present.view import View
@@ -29,7 +29,7 @@ def attainment_panel(view: View, axis: DoseAxis, panel: Axes, key: Sequence[str]
     if axis.joined and (steps := next((curve for curve in curves if curve.target == key[1]), None)):
         reached = [0, *steps.values["prob_reached"]]
         x = [axis.ends[0], *axis.position(steps.dose).clip(*axis.ends), axis.ends[1]]
-        panel.step(x, [*reached, reached[-1]], where="post", color=BLUE)
+        panel.step(x, floats([*reached, reached[-1]]), where="post", color=BLUE)
         axis.line(panel, series.value, linestyle="none")
     else:
         axis.line(panel, series.value)

@@ -31,6 +31,8 @@ LINES: list[dict[str, Any]] = [
 STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "font.size": 8,
     "text.parse_math": False,
     "text.usetex": False,
@@ -102,7 +104,7 @@ class Sheet:
         legend = math.ceil(len(keys) / self._key_columns) * (0.04 + 0.13 * tallest) + 0.08 * bool(keys)
         step = above + height + below
         total = rows * step + legend
-        self.figure = Figure((WIDTH, total), layout="none")
+        self.figure = Figure((WIDTH, total))
         self.panels: list[Axes] = []
         for index, title in enumerate(lines):
             row, column = divmod(index, columns)

@@ -11,7 +11,7 @@ from ptareport.results.series import Scenario
 
 
 def overlay(views: Sequence[tuple[str, View]], scenario: Scenario) -> Drawn:
-    """The first view sets the axes, the statistics and the rule; of the others, as many are drawn as can be told apart."""
+    """The first view sets the axes, the statistics and the rule. Only as many are drawn as can be told apart."""
     first, shown = views[0][1], views[: len(LINES)]
     axis, keys = DoseAxis(first), [key for key in first.decisive if first.series(key, scenario)]
     titles = [first.words.statistic(first, key) for key in keys]

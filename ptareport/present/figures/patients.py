@@ -37,7 +37,7 @@ def _stacked(view: View, keys: Sequence[tuple[str, str, str]], fills: Sequence[d
     half = 0.4 if len(doses) <= 40 else 0.5
     for key, fill in zip(keys, fills, strict=True):
         series = view.series(key)
-        top = bottom + floats(series and series.value)
+        top = bottom + floats(series.value if series else None)
         corners = [
             [(x - half, a), (x + half, a), (x + half, b), (x - half, b)]
             for x, a, b in zip(axis.x, bottom, top, strict=True)
