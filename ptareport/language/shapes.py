@@ -35,7 +35,7 @@ def sigEmax(dose: Floats, e0: Floats, eMax: Floats, ed50: Floats, h: Floats) -> 
     """The sigmoid Emax curve: e0 + eMax * dose^h / (ed50^h + dose^h)."""
     _check_signs(dose, ed50=ed50, h=h)
     # On the log scale a large h cannot give inf / inf, and a NaN h is not lost in 1^h.
-    return e0 + eMax / (1 + np.exp(h * (np.log(ed50) - np.log(dose))))
+    return _rise(e0, eMax, h * (np.log(dose) - np.log(ed50)))
 
 
 def exponential(dose: Floats, e0: Floats, e1: Floats, delta: Floats) -> Floats:
@@ -47,7 +47,7 @@ def exponential(dose: Floats, e0: Floats, e1: Floats, delta: Floats) -> Floats:
 def logistic(dose: Floats, e0: Floats, eMax: Floats, ed50: Floats, delta: Floats) -> Floats:
     """The logistic curve: e0 + eMax / (1 + exp((ed50 - dose) / delta))."""
     refuse(delta == 0, "delta must not be 0.")
-    return e0 + eMax / (1 + np.exp((ed50 - dose) / delta))
+    return _rise(e0, eMax, (dose - ed50) / delta)
 
 
 def betaMod(dose: Floats, e0: Floats, eMax: Floats, delta1: Floats, delta2: Floats, scal: Floats) -> Floats:
@@ -70,6 +70,11 @@ def linInt(dose: Floats, resp: tuple[Floats, ...], nodes: tuple[Floats, ...]) ->
         weight = np.clip((dose - left) / (right - left), 0, 1)
         value = (1 - weight) * value + weight * response
     return value
+
+
+def _rise(e0: Floats, eMax: Floats, log_odds: Floats) -> Floats:
+    odds_against: Floats = np.exp(-log_odds)
+    return e0 + eMax / (1 + odds_against)
 
 
 def _check_signs(dose: Floats, **positive: Floats) -> None:

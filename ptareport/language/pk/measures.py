@@ -42,7 +42,8 @@ def auc(profile: Profile, start: Floats | None = None, end: Floats | None = None
     if start is None and "doses" not in profile.given:
         area = profile.amount / profile.cl
     else:
-        area = sum((part.repeats * part.segment.area(part.length) for part in stretches(profile, *window)), ZERO)
+        areas = (part.repeats * part.segment.area(part.length) for part in stretches(profile, *window))
+        area = sum(areas, np.zeros(()))
     return _mark_undefined(area, profile, start, end)
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from math import prod
+from operator import itemgetter
 
 import numpy as np
 
 from ptareport.arrays import Flags, Floats, Ints
-from ptareport.language.pk.exponentials import ZERO
+from ptareport.language.pk.exponentials import ONE, ZERO
 from ptareport.language.pk.segment import Segment
 
 # Convergence is cubic, so a step this small against the fastest time constant leaves an error near 1e-12 of it.
@@ -28,13 +31,21 @@ class Slope:
     def time_above(self, level: Floats) -> Floats:
         """The time spent above the level: exactly 0 or `length` unless it is crossed."""
         reached = np.maximum(self.initial, self.final) > level
+        crossed = reached & (np.minimum(self.initial, self.final) < level)
         time = np.asarray(reached * self.length)
-        crossed = np.broadcast_to(reached & (np.minimum(self.initial, self.final) < level), time.shape)
-        if crossed.any():
-            pick = _picker(crossed)
-            rising, length = pick(self.final - self.initial) > 0, pick(self.length)
-            crossing = _crossing(self.segment.select(pick), pick(level), length, rising, self.decays)
-            time[crossed] = np.where(rising, length - crossing, crossing)
+        if not crossed.any():
+            return time
+        segment, rising = self.segment, self.final > self.initial
+        if segment.ka is None and len(segment.rates) == 1:
+            plateau = segment.inflows[0] / segment.rates[0] if segment.inflows else ZERO
+            # abs changes only values that are not used, and keeps them off the logarithm's slow path.
+            crossing = np.log1p(np.abs((self.initial - level) / (level - plateau))) / segment.rates[0]
+            crossing = np.minimum(crossing, self.length)
+            return np.where(crossed, np.where(rising, self.length - crossing, crossing), time)
+        where, pick = _choose(crossed, time.shape)
+        length, direction = pick(self.length), pick(np.where(rising, 1.0, -1.0))
+        crossing = _solve(segment.select(pick), pick(level), length, direction, self.decays)
+        time.put(where, np.where(direction > 0, length - crossing, crossing))
         return time
 
 
@@ -80,25 +91,22 @@ def _absorption_peak(segment: Segment, ka: Floats, length: Floats) -> Floats:
     early, late = np.minimum(*peaks), np.maximum(*peaks)
     slope = slope.after(early)
     peak = np.where(slope.initial > 0, late, early)
-    inside = np.broadcast_to((slope.initial > 0) & (slope.at(late - early) < 0), peak.shape)
-    if inside.any():
-        pick = _picker(inside)
-        width = pick(late - early)
-        peak[inside] = pick(early) + _solve(slope.select(pick), pick(ZERO), width, -np.ones_like(width), False)
+    span = late - early
+    where, pick = _choose((slope.initial > 0) & (slope.at(span) < 0), peak.shape)
+    peak.put(where, pick(early) + _solve(slope.select(pick), pick(ZERO), pick(span), pick(-ONE), log_scale=False))
     return peak
 
 
-def _picker(mask: Flags) -> Callable[[Floats], Floats]:
-    """A function giving the values of an array, broadcast, where the mask is set."""
-    return lambda values: np.broadcast_to(values, mask.shape)[mask]
+def _choose(mask: Flags, shape: tuple[int, ...]) -> tuple[Ints, Callable[[Floats], Floats]]:
+    """The flat positions where the mask is set, and a function that picks an array's values there, both broadcast."""
+    chosen = np.flatnonzero(np.broadcast_to(mask, shape))
 
+    # Many arrays share a shape, and so an index.
+    @cache
+    def index(own: tuple[int, ...]) -> Ints:
+        return np.broadcast_to(np.arange(prod(own)).reshape(own), shape).ravel()[chosen]
 
-def _crossing(segment: Segment, level: Floats, length: Floats, rising: Flags, decays: bool) -> Floats:
-    if segment.ka is not None or len(segment.rates) > 1:
-        return _solve(segment, level, length, np.where(rising, 1.0, -1.0), decays)
-    rate = segment.rates[0]
-    plateau = segment.inflows[0] / rate if segment.inflows else ZERO
-    return np.fmin(np.log1p((segment.initial - level) / (level - plateau)) / rate, length)
+    return chosen, lambda values: np.ravel(values)[index(np.shape(values))]
 
 
 def _solve(segment: Segment, level: Floats, length: Floats, direction: Floats, log_scale: bool) -> Floats:
@@ -131,7 +139,7 @@ def _solve(segment: Segment, level: Floats, length: Floats, direction: Floats, l
         if not going.size:
             break
         if going.size < t.size:
-            segment = segment.select(lambda values: values[going])  # noqa: B023 (called at once)
+            segment = segment.select(itemgetter(going))
             unsolved = unsolved[going]
             t, low, high, level, direction, tolerance = (x[going] for x in (t, low, high, level, direction, tolerance))
         here = segment.after(t)
