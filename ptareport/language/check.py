@@ -25,6 +25,7 @@ REMEDIES = {
     ("text", "number"): "Text can only be compared, with == or !=, to a word in quotes.",
 }
 ARGUMENT_TYPES: dict[str, Type] = {"condition": "condition", "profile": "profile", "resp": "list", "nodes": "list"}
+DOSES = "set by 'doses'"
 
 
 @dataclass(frozen=True)

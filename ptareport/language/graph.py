@@ -4,11 +4,18 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from ptareport.errors import InputError, Problem
+from ptareport.errors import PtaError
 
 MAX_NODES = 20_000
+MAX_VISITS = 500_000
+"""The most nodes that all substitutions together may look at."""
 CONDITIONS = (">=", "and", "not", "truth", "atom")
 RANDOM_LEAVES = ("uniform", "normal")
+
+
+class TooLarge(PtaError):
+    def __init__(self) -> None:
+        super().__init__(f"With each at() written out, the model passes the limit of {MAX_NODES:,} operations.")
 
 
 class Node(NamedTuple):
@@ -36,17 +43,24 @@ class Graph:
         """For error messages: the variable or target that each node was first built for."""
         self.label = ""
         self._numbers: dict[Node, int] = {}
+        self._visits = 0
 
     def insert(self, node: Node) -> int:
         if node not in self._numbers:
             if len(self.nodes) >= MAX_NODES:
-                raise InputError(Problem(f"The model needs more than the limit of {MAX_NODES:,} operations."))
+                raise TooLarge
             own = [str(node.value)] if node.op in RANDOM_LEAVES else []
             self._numbers[node] = len(self.nodes)
             self.labels[len(self.nodes)] = self.label
             self.nodes.append(node)
             self.sources.append(frozenset(own).union(*(self.sources[arg] for arg in node.args)))
         return self._numbers[node]
+
+    def cut(self, size: int) -> None:
+        """Forget all but the first `size` nodes."""
+        for node in self.nodes[size:]:
+            del self.labels[self._numbers.pop(node)]
+        del self.nodes[size:], self.sources[size:]
 
     def add(self, op: str, *args: int, keywords: tuple[str, ...] = ()) -> int:
         nodes = [self.nodes[arg] for arg in args]
@@ -94,9 +108,12 @@ class Graph:
 
     def substitute(self, root: int, changes: Mapping[int, int]) -> int:
         """`root`, rebuilt with some nodes replaced."""
-        new = dict(changes)
-        for number in self.needed([root]):
+        new, order = dict(changes), self.needed([root])
+        self._visits += len(order)
+        if self._visits > MAX_VISITS:
+            raise TooLarge
+        for number in order:
             node = self.nodes[number]
             if number not in changes and any(arg in new for arg in node.args):
-                new[number] = self.add(node.op, *(new.get(arg, arg) for arg in node.args), keywords=node.keywords)
+                new[number] = self.insert(node._replace(args=tuple(new.get(arg, arg) for arg in node.args)))
         return new.get(root, root)

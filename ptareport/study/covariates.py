@@ -20,6 +20,7 @@ from ptareport.spec.values import shown
 from ptareport.study.grid import Axis, coded
 
 MAX_SUBGROUPS = 24
+COVARIATE = "a column of the covariates"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def read_patients(source: Source, spec: Covariates, wanted: Collection[str]) -> 
         raise InputError(draft.place("covariates", "weights").problem(cause))
     weights = weights / weights.sum()
     columns = {name: x if x.dtype.kind == "f" else coded(x.tolist()) for name, x in raw.items() if name in used}
-    symbols = column_symbols({name: raw[name] for name in columns}, "a column of the covariates")
+    symbols = column_symbols({name: raw[name] for name in columns}, COVARIATE)
     groups = dict(_by_condition(source, conditions, columns, symbols, table.names, table.size))
     if spec.subgroup_column:
         values = raw[spec.subgroup_column]

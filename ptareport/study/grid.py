@@ -10,7 +10,7 @@ import numpy as np
 
 from ptareport.arrays import Floats
 from ptareport.errors import InputError, suggest
-from ptareport.language.check import Symbol
+from ptareport.language.check import DOSES, Symbol
 from ptareport.language.graph import text_code
 from ptareport.results.design import Dose, Isolates
 from ptareport.results.series import MIC, Scenario
@@ -36,7 +36,7 @@ class Axis:
         return {name: coded([setting[name] for setting in self.settings]) for name in self.settings[0]}
 
     def symbols(self) -> Iterator[tuple[str, Symbol]]:
-        origin = "set by 'doses'" if self.name == "dose" else "a scenario variable"
+        origin = DOSES if self.name == "dose" else "a scenario variable"
         for name in self.settings[0]:
             words = frozenset(value for setting in self.settings if isinstance(value := setting[name], str))
             yield name, Symbol(origin, "text" if words else "number", words=words)

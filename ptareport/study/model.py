@@ -1,21 +1,19 @@
 """One model with its draws: names resolved, checked and built into a graph."""
 
-from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ptareport.arrays import Floats
 from ptareport.draws.model import Draws
-from ptareport.errors import InputError, Problem, suggest
+from ptareport.errors import InputError
 from ptareport.language.build import Builder
-from ptareport.language.check import Checker, Symbol
 from ptareport.language.evaluate import Undefined
 from ptareport.language.graph import Graph
 from ptareport.language.syntax import Place, Statement
 from ptareport.results.series import JOINT
-from ptareport.spec.source import Source
 from ptareport.study.limits import Limits, limits_of
+from ptareport.study.scope import Scope
 from ptareport.study.written import Written
 
 TARGET_DOSE = "target dose "
@@ -64,75 +62,59 @@ class Model:
         return InputError((statement.place if statement else Place()).problem(cause, remedy))
 
 
-def check_names(
-    source: Source, written: Written, symbols: Mapping[str, Symbol], unused: Collection[str]
-) -> tuple[dict[Statement, frozenset[str]], list[Problem]]:
-    """What each statement and target varies with, and every misuse of a name."""
-    checker = Checker(dict(symbols), unused)
-    checker.model(written.statements)
-    varies = {s: checker.symbols[s.names[0].name].varies for s in written.statements if s.names}
-    for event in (*written.pta.values(), *written.population.values(), *filter(None, [written.keep])):
-        varies[event] = checker.expect(event, event.value, "condition").varies
-    if written.response:
-        varies[written.response] = checker.expect(written.response, written.response.value, "number").varies
-    for event in (*written.pta.values(), *filter(None, [written.response])):
-        if varies[event]:
-            cause = (
-                f"'{event.text.strip()}' depends on {', '.join(sorted(varies[event]))}, which varies between patients."
-            )
-            remedy = "'pta' is about the modelled response. For the share of patients, put it under 'population'."
-            checker.problems.append(event.place.problem(cause, remedy))
-    for key in ("units", "labels"):
-        known = [*checker.symbols, *unused]
-        for name in getattr(source.analysis, key):
-            if name.isidentifier() and name not in known and not source.analysis.models:
-                cause = f"'{name}' under '{key}' is not a variable of the model."
-                checker.problems.append(source.draft.place(key, name).problem(cause, suggest(name, known)))
-    return varies, checker.problems
-
-
-def build_model(
-    name: str | None,
-    weight: float,
-    written: Written,
-    draws: Draws | None,
-    constants: dict[str, float],
-    varies: dict[Statement, frozenset[str]],
-    target_doses: Mapping[str, str | None],
-    is_setting: Callable[[str], bool],
-) -> Model:
-    """`target_doses` lists every `pta` target, with its column if it has one."""
+def build_model(scope: Scope, varies: dict[Statement, frozenset[str]]) -> Model:
+    """From a scope without problems."""
+    written, analysis = scope.written, scope.source.analysis
     builder = Builder(written.statements)
     graph = builder.graph
     events = (*written.pta.values(), *written.population.values())
-    limits = {event: found for event in events if (found := limits_of(event.value, is_setting))}
-    pta = {
-        target: graph.add(">=", graph.leaf("input", "dose"), graph.leaf("input", TARGET_DOSE + column))
-        if column is not None
-        else builder.event(target, written.pta[target].value)
-        for target, column in target_doses.items()
-    }
+    limits = {event: found for event in events if (found := limits_of(event.value, scope.settings.__contains__))}
+    pta = _with_joint(
+        graph, {key: _pta(builder, written, key) for key in (analysis.pta.targets if analysis.pta else ())}
+    )
     responses = {key: builder.quantity(key, limits[e].quantity) for key, e in written.pta.items() if e in limits}
-    shares = {key: builder.event(key, event.value) for key, event in written.population.items()}
-    population = {("population", key): node for key, node in _with_joint(graph, shares).items()}
-    for target, window in _windows(written.population, limits).items():
-        for estimand, side in (("below", window.lower), ("above", window.upper)):
-            if side:
-                population[estimand, target] = graph.add("not", builder.event(target, side.comparison))
+    population = _population(builder, written.population, limits)
     response = builder.quantity(written.response.text, written.response.value) if written.response else None
     keep = builder.event("keep", written.keep.value) if written.keep else None
     used = graph.leaves([*pta.values(), *population.values(), *([] if response is None else [response])], "input")
-    columns = draws.columns if draws else {}
-    settings = [key for key in used if is_setting(key) or key in written.defined()]
-    parameters = {
-        key: columns[column]
-        for key in used
-        if key not in settings and (column := key.removeprefix(TARGET_DOSE)) in columns
-    }
+    columns = scope.draws.columns if scope.draws else {}
+    names = {key: key.removeprefix(TARGET_DOSE) for key in used if key not in scope.settings}
+    weights = {name: candidate.weight for name, candidate in analysis.models.items()}
     return Model(
-        name, weight, written, draws, constants, graph, varies, limits, _with_joint(graph, pta), responses, response,
-        population, keep, parameters,
-    )  # fmt: skip
+        name=written.name,
+        weight=1.0 if written.name is None else weights[written.name] / sum(weights.values()),
+        written=written,
+        draws=scope.draws,
+        constants=scope.constants,
+        graph=graph,
+        varies=varies,
+        limits=limits,
+        pta=pta,
+        responses=responses,
+        response=response,
+        population=population,
+        keep=keep,
+        parameters={key: columns[column] for key, column in names.items() if column in columns},
+    )
+
+
+def _pta(builder: Builder, written: Written, target: str) -> int:
+    if target in written.pta:
+        return builder.event(target, written.pta[target].value)
+    graph = builder.graph
+    return graph.add(">=", graph.leaf("input", "dose"), graph.leaf("input", TARGET_DOSE + written.target_doses[target]))
+
+
+def _population(
+    builder: Builder, targets: dict[str, Statement], limits: dict[Statement, Limits]
+) -> dict[tuple[str, str], int]:
+    shares = {target: builder.event(target, event.value) for target, event in targets.items()}
+    events = {("population", target): node for target, node in _with_joint(builder.graph, shares).items()}
+    for target, window in _windows(targets, limits).items():
+        for estimand, side in (("below", window.lower), ("above", window.upper)):
+            if side:
+                events[estimand, target] = builder.graph.add("not", builder.event(target, side.comparison))
+    return events
 
 
 def _with_joint(graph: Graph, events: dict[str, int]) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """Reads an analysis's inputs and finds all its problems at once, without simulating."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import get_args
@@ -8,18 +8,19 @@ from typing import get_args
 from ptareport.draws.model import Draws
 from ptareport.draws.options import DrawsSpec
 from ptareport.draws.read import read_draws
-from ptareport.errors import InputError, Problem, suggest
-from ptareport.language.check import Symbol
+from ptareport.errors import InputError, Problem
 from ptareport.language.evaluate import Program
+from ptareport.language.graph import TooLarge
 from ptareport.results.design import Isolates
 from ptareport.results.inputs import Kind
 from ptareport.spec.source import Source
 from ptareport.study.covariates import PatientTable, read_patients
 from ptareport.study.feasible import feasibility
 from ptareport.study.grid import Grid, build_grid
-from ptareport.study.model import Model, build_model, check_names
+from ptareport.study.model import Model, build_model
+from ptareport.study.scope import Scope, scope_of
 from ptareport.study.utility import build_utility
-from ptareport.study.written import Written, parse_written
+from ptareport.study.written import parse_written
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,12 @@ def prepare(source: Source, shelf: Shelf) -> Study:
         grid = build_grid(source, isolates, None)
         patients, utility, models = None, None, []
         if analysis.covariates:
-            free = (name for one in written.values() for name in one.read() if name not in one.defined())
-            patients = read_patients(source, analysis.covariates, list(dict.fromkeys(free)))
+            wanted = (name for one in written.values() for name in scope_of(source, one, grid, None).wanted())
+            patients = read_patients(source, analysis.covariates, list(dict.fromkeys(wanted)))
             grid = build_grid(source, isolates, patients.axis)
         for name in names:
             with _collecting(problems):
-                models.append(_model(source, name, written[name], grid, patients, shelf, problems.extend))
+                models.append(_model(scope_of(source, written[name], grid, patients), shelf))
         with _collecting(problems):
             utility = build_utility(source, grid)
         if not problems:
@@ -95,50 +96,20 @@ def _isolates(source: Source) -> Isolates | None:
     return Isolates(reading=table.reading, count=table.isolates, mics=list(table.mics), shares=list(table.shares))
 
 
-def _model(
-    source: Source,
-    name: str | None,
-    written: Written,
-    grid: Grid,
-    patients: PatientTable | None,
-    shelf: Shelf,
-    report: Callable[[list[Problem]], None],
-) -> Model:
-    analysis, draft = source.analysis, source.draft
-    candidate = analysis.models[name] if name is not None else None
-    home = ("models", name) if name is not None else ()
-    constants = analysis.constants | (candidate.constants if candidate else {})
-    targets = {key: target.target_dose for key, target in analysis.pta.targets.items()} if analysis.pta else {}
-    target_doses = {key: column for key, column in targets.items() if column is not None}
-    given = [*(pair for axis in grid.axes for pair in axis.symbols()), *((c, Symbol("a constant")) for c in constants)]
-    settings = {key for key, _ in given}
-    given += patients.symbols.items() if patients else ()
-    spec, draws = candidate.draws if candidate else analysis.draws, None
-    read = written.read()
-    if spec is not None:
-        free = [key for key in read if key not in written.defined() and key not in dict(given)]
-        draws = shelf.draws(source, spec, [*free, *target_doses.values()], list(target_doses.values()))
-        given += [(key, Symbol("a column of the draws")) for key in read if key in free and key in draws.columns]
-        given += [(key, Symbol("a column of the draws")) for key in read if key not in free and key in draws.names]
-    symbols: dict[str, Symbol] = {}
-    problems = []
-    for key, symbol in given:
-        if (first := symbols.setdefault(key, symbol)) is not symbol:
-            cause = f"'{key}' is defined twice: it is {first.origin} and {symbol.origin}."
-            problems.append(draft.place("constants", key).problem(cause, "Remove or rename one of them."))
-    unused = [*(draws.names if draws else ()), *(patients.names if patients else ())]
-    varies, misuses = check_names(source, written, symbols, unused)
-    for key, column in target_doses.items():
-        place = draft.place("pta", "targets", key)
-        if draws is None or column not in draws.columns:
-            remedy = suggest(column, draws.names) if draws else "Add a 'draws' section."
-            problems.append(place.problem(f"The target doses '{column}' are not a column of the draws.", remedy))
-        if "dose" not in symbols:
-            problems.append(place.problem("Target doses need regimens that set 'dose'."))
-    if draws and draws.kind is None:
+def _model(scope: Scope, shelf: Shelf) -> Model:
+    source, written = scope.source, scope.written
+    section = source.analysis if written.name is None else source.analysis.models[written.name]
+    if section.draws is not None:
+        columns = list(written.target_doses.values())
+        scope.give_draws(shelf.draws(source, section.draws, [*scope.wanted(), *columns], columns))
+    varies = scope.check()
+    if scope.draws and scope.draws.kind is None:
         remedy = f"Add 'kind:' under 'draws', with one of: {', '.join(get_args(Kind))}."
-        report([draft.place(*home, "draws").problem("The file does not tell what kind of draws it holds.", remedy)])
-    if problems or misuses or written.problems:
-        raise InputError(*problems, *misuses)
-    weight = candidate.weight / sum(other.weight for other in analysis.models.values()) if candidate else 1.0
-    return build_model(name, weight, written, draws, constants, varies, targets, settings.__contains__)
+        place = source.draft.place(*written.home, "draws")
+        scope.problems.append(place.problem("The file does not tell what kind of draws it holds.", remedy))
+    if scope.problems or written.problems:
+        raise InputError(*scope.problems)
+    try:
+        return build_model(scope, varies)
+    except TooLarge as error:
+        raise InputError(source.draft.place("model").problem(str(error), "Simplify it, or use at() less.")) from None

@@ -12,14 +12,23 @@ from ptareport.spec.source import Source
 class Written:
     """For one model: its lines, and the expressions that are evaluated after them."""
 
+    name: str | None = None
+    """The model's name, if it is one of an average."""
     statements: list[Statement] = field(default_factory=list)
     pta: dict[str, Statement] = field(default_factory=dict)
+    target_doses: dict[str, str] = field(default_factory=dict)
+    """The `pta` targets that are a column of the draws instead."""
     population: dict[str, Statement] = field(default_factory=dict)
     response: Statement | None = None
     """The response whose effective doses are wanted."""
     keep: Statement | None = None
     """The condition that picks rows of a table of simulations."""
     problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def home(self) -> tuple[str, ...]:
+        """The section that holds the model's own `draws`, `constants` and `model`."""
+        return () if self.name is None else ("models", self.name)
 
     def read(self) -> list[str]:
         """Every name that is read, in order."""
@@ -32,7 +41,7 @@ class Written:
 
 
 def parse_written(source: Source, model: str | None) -> Written:
-    analysis, written = source.analysis, Written()
+    analysis, written = source.analysis, Written(model)
 
     def expression(text: str, *path: str) -> Statement | None:
         try:
@@ -47,7 +56,9 @@ def parse_written(source: Source, model: str | None) -> Written:
         written.statements += statements
         written.problems += problems
     for name, target in analysis.pta.targets.items() if analysis.pta else ():
-        if target.event is not None and (found := expression(target.event, "pta", "targets", name)):
+        if target.target_dose is not None:
+            written.target_doses[name] = target.target_dose
+        elif found := expression(str(target.event), "pta", "targets", name):
             written.pta[name] = found
     for name, text in analysis.population.targets.items() if analysis.population else ():
         if found := expression(text, "population", "targets", name):
