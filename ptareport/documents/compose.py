@@ -1,5 +1,6 @@
 """Fills a Markdown template."""
 
+import re
 from functools import cache
 from pathlib import Path
 from traceback import extract_tb
@@ -19,6 +20,7 @@ PHRASES = {"w": "words.j2", "verdict": "verdict.j2", "findings": "findings.j2", 
 def _environment(custom: Path | None) -> jinja2.Environment:
     found = environment(search_path(custom))
     found.filters.update(FILTERS)
+    found.tests["calling"] = lambda text, function: re.search(rf"\b{function}\s*\(", text) is not None
     found.globals.update({name: macros(file, custom) for name, file in PHRASES.items()}, tables=tables)
     return found
 

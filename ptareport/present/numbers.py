@@ -14,12 +14,13 @@ def decimals_for(error: float, most: int) -> int:
 
 def exact(value: float | str) -> str:
     """A value that the user gave."""
-    return value if isinstance(value, str) else f"{value:.10g}".replace("-", "−", value < 0)
+    return value if isinstance(value, str) else f"{value:.10g}".replace("-", "−").replace("e−", "e-")
 
 
 def significant(value: float, digits: int = 3) -> str:
+    value = float(f"{value:.{digits}g}")
     if value == 0 or not 1e-4 <= abs(value) < 1e9:
-        return exact(float(f"{value:.{digits}g}"))
+        return exact(value)
     return fixed_point(value, digits - 1 - math.floor(math.log10(abs(value))))
 
 
@@ -41,20 +42,18 @@ def stated(fraction: float) -> str:
 
 
 def percent(value: float, decimals: int = 0, rule: float | None = None) -> str:
-    """Never rounded to 0%, to 100%, or onto or across `rule`."""
-    while rule is not None and decimals < 4 and abs(value - rule) > 1e-9:
-        shown = round(100 * value, decimals) / 100
-        if (shown - rule) * (value - rule) > 1e-14 and (
-            0 < shown < 1 or 10.0 ** -(decimals + 2) <= min(rule, 1 - rule)
-        ):
+    """Never rounded to 0% or 100%, and given more digits where it would be rounded onto or across `rule`."""
+    while True:
+        step, rounded = 10.0**-decimals, round(100 * value, decimals)
+        shown = min(max(rounded, step), 100 - step)
+        sign = "" if abs(rounded - shown) < 1e-9 else "<" if rounded < shown else ">"
+        if rule is None or decimals >= 4 or abs(value - rule) < 1e-9:
             break
-        if decimals and value in (0, 1):
+        side, margin = (">", shown - 100 * rule) if value > rule else ("<", 100 * rule - shown)
+        if (sign == side and margin > -1e-9) or (not sign and margin > 1e-9):
             break
         decimals += 1
-    step = 10.0**-decimals
-    if 100 * value < step / 2 + 1e-9:
-        return f"<{step:.{decimals}f}%"
-    return f">{100 - step:.{decimals}f}%" if 100 * value > 100 - step / 2 - 1e-9 else f"{100 * value:.{decimals}f}%"
+    return f"{sign}{shown:.{decimals}f}%"
 
 
 def bounded(estimate: Estimate) -> str:

@@ -1,17 +1,17 @@
 """Tables of formatted cells. Templates choose the columns and name them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ptareport.present import numbers
 from ptareport.present.view import View
 from ptareport.results.compare import overall_agreement, verdict_in
 from ptareport.results.record import Variant
-from ptareport.results.series import MIC, Scenario
+from ptareport.results.series import MIC, Scenario, Series
 
 Column = Sequence[str]
-"""A heading, an estimand, a target and a statistic, then optionally `interval`, `mcse`, `mcse_patients` or `brief`."""
-MOST_ROWS = 700
+"""A heading, an estimand, a target and a statistic, then any of `interval`, `fine`, `mcse` and `mcse_patients`."""
+MOST_ROWS, MOST_COLUMNS = 700, 6
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,16 @@ class Table:
     """The others hold numbers."""
     omitted: int = 0
     """Rows left out of a very long table."""
+    coverage: bool = False
+    """Whether the cells are the highest MICs covered."""
 
 
 def _cell(view: View, column: Column, dose: int, scenario: Scenario) -> str:
-    key, form = column[1:4], column[4] if len(column) > 4 else None
-    if form == "interval":
-        return view.with_interval(key, dose, scenario)
-    if form in ("mcse", "mcse_patients"):
-        return view.error(key, dose, scenario, form)
-    return view.show(key, dose, scenario, count=form != "brief")
+    key, options = column[1:4], column[4:]
+    if errors := {"mcse", "mcse_patients"} & set(options):
+        return view.error(key, dose, scenario, errors.pop())
+    form = "fine" if "fine" in options else ""
+    return (view.with_interval if "interval" in options else view.show)(key, dose, scenario, form)
 
 
 def by_dose(
@@ -85,17 +86,22 @@ def coverage(view: View) -> Table | None:
     if not found or not view.by_mic:
         return None
     words, axes = view.words, [axis for axis in view.axes if axis != MIC]
+    doses = range(len(view.outcome.doses))
+
+    def cell(series: Series, dose: int) -> str:
+        return view.show((series.estimand, series.target, series.statistic), dose, series.scenario)
+
+    if len(doses) > 1 and len(found) <= MOST_COLUMNS:
+        names = [words.scenario(view, series.scenario, True) or words.coverage_heading(view) for series in found]
+        rows = [[words.dose_cell(view, dose), *(cell(series, dose) for series in found)] for dose in doses]
+        return Table([words.dose_heading(view), *names], rows, coverage=True)
     rows = [
-        [
-            *(words.level(series.scenario[axis]) for axis in axes),
-            words.dose_cell(view, dose),
-            words.missing("coverage") if mic is None else numbers.exact(mic),
-        ]
+        [*(words.level(series.scenario[axis]) for axis in axes), words.dose_cell(view, dose), cell(series, dose)]
         for series in found
-        for dose, mic in enumerate(series.value)
+        for dose in doses
     ]
     headings = [*(words.variable(view, axis) for axis in axes), words.dose_heading(view), words.coverage_heading(view)]
-    return Table(headings, rows[:MOST_ROWS], frozenset(range(len(axes) + 1)), max(0, len(rows) - MOST_ROWS))
+    return Table(headings, rows[:MOST_ROWS], frozenset(range(len(axes) + 1)), len(rows[MOST_ROWS:]), coverage=True)
 
 
 def decisive_columns(view: View) -> list[Column]:
@@ -112,7 +118,7 @@ def decision(view: View, most: int | None = None) -> Table:
     if most and len(table.rows) > most:
         covered = coverage(view)
         table = covered if covered and len(covered.rows) <= most else table
-        table = Table(table.headings, table.rows[:most], table.text_columns, len(table.rows[most:]) + table.omitted)
+        table = replace(table, rows=table.rows[:most], omitted=len(table.rows[most:]) + table.omitted)
     return table
 
 

@@ -11,6 +11,7 @@ from ptareport.present import numbers
 from ptareport.present.wording import macros
 from ptareport.results.compare import decisive, overall_agreement
 from ptareport.results.design import Estimand, Rule, Target
+from ptareport.results.inputs import Note
 from ptareport.results.record import Finding, Outcome, Record, Variant, Verdict
 from ptareport.results.series import MIC, OVERALL, SUBGROUP, Scenario, Series
 
@@ -72,6 +73,11 @@ class View:
     def finding(self, code: str, target: str) -> Finding | None:
         return next((f for f in self.outcome.findings if f.code == code and f.data.get("target") == target), None)
 
+    @property
+    def input_cautions(self) -> list[Note]:
+        notes = [note for reading in self.outcome.readings() for note in reading.notes if note.caution]
+        return [note for index, note in enumerate(notes) if note not in notes[:index]]
+
     def variants(self, agreement: str) -> list[Variant]:
         return [other for other in self.record.variants if overall_agreement(self.record, other) == agreement]
 
@@ -110,21 +116,30 @@ class View:
         """The one verdict that speaks for the whole analysis, if there is one."""
         return self.pooled[0] if len(self.pooled) == 1 else None
 
+    @property
+    def plotted(self) -> tuple[Estimand, str, str]:
+        """What figures across scenarios show: the share of patients, or else the parameter PTA."""
+        return next(key for key in self.decisive[::-1] if key[2] != "prob_fraction_met")
+
     @cached_property
     def focus(self) -> Verdict:
         """The scenario that details are shown for: the headline, or else the one whose share is nearest the rule's."""
-        key = next(key for key in self.decisive[::-1] if key[2] != "prob_fraction_met")
 
         def distance(verdict: Verdict) -> float:
-            value = self.value(key, self.focal(verdict), verdict.scenario)
+            value = self.value(self.plotted, self.focal(verdict), verdict.scenario)
             return abs((value or 0) - (self.outcome.fraction or 0.5))
 
         return min(self.pooled, key=distance)
 
+    @property
+    def separate(self) -> list[Verdict]:
+        """The verdicts under a rule, apart from the headline."""
+        return [verdict for verdict in self.outcome.verdicts if verdict.status and verdict is not self.headline]
+
     @cached_property
     def everywhere(self) -> list[int]:
         """The doses that clearly qualify in every scenario."""
-        judged = [verdict.status for verdict in self.outcome.verdicts if verdict.status]
+        judged = [verdict.status for verdict in self.separate]
         return [dose for dose, statuses in enumerate(zip(*judged, strict=True)) if set(statuses) == {"meets"}]
 
     # Doses
@@ -174,9 +189,10 @@ class View:
         series = self.series(key, scenario)
         return series.value[dose if series.by_dose else 0] if series else None
 
-    def show(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None, count: bool = True) -> str:
-        """One number. All doses, and an estimate and its interval, get the digits that the least precise allows."""
-        estimand, target, statistic = key
+    def show(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None, form: str = "") -> str:
+        """One number. Percentages are whole, unless the parameters are fixed or the form is `fine`; then they have the
+        digits that their error allows. The forms `brief` and `fine` leave out the count behind a 0% or 100%."""
+        estimand, _, statistic = key
         series = self.series(key, scenario)
         if series is None:
             return numbers.MISSING
@@ -192,26 +208,26 @@ class View:
         chance = statistic.startswith("prob")
         if not (chance or estimand in SHARES or estimand == "difference"):
             return numbers.measured(value, estimate.mcse)
-        if estimate.bound is not None:
-            tally = f" ({value * self.draws:,.0f}/{self.draws:,})" if chance and count else ""
+        if estimate.bound is not None and (chance or self.fixed):
+            tally = f" ({value * self.draws:,.0f}/{self.draws:,})" if chance and not form else ""
             return numbers.bounded(estimate) + tally
-        peers = ("mean", "lower", "upper") if statistic in ("mean", "median", "lower", "upper") else (statistic,)
-        found = (self.series((estimand, target, peer), scenario) for peer in peers)
-        worst = max((error or 0 for peer in found if peer for error in peer.mcse or ()), default=0)
-        decimals = numbers.decimals_for(100 * worst, 1) if self.fixed or peers[1:] == () else 0
+        fine = self.fixed or form == "fine"
+        decimals = numbers.decimals_for(100 * estimate.error, 1) if fine else 0
         if estimand == "difference" and not chance:
-            return numbers.points(value, numbers.decimals_for(100 * worst, 1))
+            return numbers.points(value, decimals)
+        if estimate.bound is not None and (fine or estimate.error > 0.01 / 3):
+            return numbers.bounded(estimate)
         rule = self.rule(key)
-        return numbers.percent(value, decimals if worst or self.fixed else 0, rule.least if rule else None)
+        return numbers.percent(value, decimals, rule.least if rule else None)
 
-    def with_interval(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None) -> str:
-        middle = self.show(key, dose, scenario)
-        if self.value((*key[:2], "lower"), dose, scenario) is None or (self.fixed and key[0] != "cohort"):
-            return middle
-        return f"{middle} ({self.interval(key, dose, scenario)})"
+    def with_interval(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None, form: str = "") -> str:
+        middle, interval = self.show(key, dose, scenario, form), self.interval(key, dose, scenario, form)
+        single = self.value((*key[:2], "lower"), dose, scenario) is None or self.fixed
+        return middle if single or interval == middle else f"{middle} ({interval})"
 
-    def interval(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None) -> str:
-        return str(self.words.between(*(self.show((*key[:2], end), dose, scenario) for end in ("lower", "upper"))))
+    def interval(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None, form: str = "") -> str:
+        lower, upper = (self.show((*key[:2], end), dose, scenario, form) for end in ("lower", "upper"))
+        return lower if lower == upper and not lower[0].isdigit() else str(self.words.between(lower, upper))
 
     def error(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None, part: str = "mcse") -> str:
         """In percentage points."""

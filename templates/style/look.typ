@@ -85,6 +85,15 @@
   )
 })
 
+// Shrinks what it holds, by up to a quarter, to fit the rest of the page. Anything longer runs on as usual.
+#let one-page(body) = context {
+  let (width, room) = (6.5in, page.height - 21mm - here().position().y)
+  let fits(factor) = measure(block(width: width / factor, body)).height * factor < room
+  let factor = (1, 0.95, 0.9, 0.85, 0.8, 0.75).find(fits)
+  if factor in (1, none) { return body }
+  scale(factor * 100%, origin: top + left, reflow: true, block(width: width / factor, breakable: false, body))
+}
+
 #let contents(labels) = {
   pagebreak(weak: true)
   if labels.len() > 0 {

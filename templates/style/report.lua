@@ -9,6 +9,7 @@
   contents    empty: the table of contents, which starts a new page
   downloads   empty: links to the document's files, in HTML
   html-only   left out of PDF and DOCX
+  one-page    in PDF, shrinks a little if it would otherwise run over the page
   pagebreak   empty: a new page
 
 How each looks is up to html.lua, pdf.lua or docx.lua. ]]
@@ -102,6 +103,7 @@ local write = {
     end
     if classes:includes("downloads") then return format.downloads() end
     if classes:includes("pagebreak") then return format.pagebreak() end
+    if classes:includes("one-page") then return document.format == "pdf" and format.box("one-page", div) or div.content end
     if classes:includes("verdict") and classes:includes("caution") then return format.box("verdict-caution", div) end
     for _, kind in ipairs({ "verdict", "caution", "note" }) do
       if classes:includes(kind) then return format.box(kind, div) end

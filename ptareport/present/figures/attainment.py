@@ -52,7 +52,8 @@ def _panels(view: View, keys: Sequence[tuple[str, str, str]], height: float, rin
 
 def summary(view: View) -> Iterator[Drawn]:
     if view.headline:
-        yield _panels(view, [key for key in view.decisive if view.series(key)], 1.6, ringed=True)
+        crowded = view.regimens or len(view.findings("verdict", "caution")) > 1
+        yield _panels(view, [key for key in view.decisive if view.series(key)], 1.3 if crowded else 1.8, ringed=True)
     else:
         yield heat_map(view, *summary_rows(view))
 

@@ -95,7 +95,7 @@ class Sheet:
         columns = columns or (2 if len(titles) == 4 else min(len(titles), 3 if len(titles) < 10 else 4))
         rows = math.ceil(len(titles) / columns)
         self.width = WIDTH / columns - left - 0.1
-        lines = [wrapped(title, self.width) for title in titles]
+        lines = [wrapped(title, self.width + 0.1) for title in titles]
         above = 0.1 + 0.15 * max(line.count("\n") + bool(line) for line in lines)
         self._keys = [wrapped(key, WIDTH - 1) for key in keys]
         longest = max((len(line) for key in self._keys for line in key.split("\n")), default=1)

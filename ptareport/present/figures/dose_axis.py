@@ -34,7 +34,7 @@ class Axis:
     def below(self) -> float:
         """Inches needed under a panel."""
         longest = max(map(len, self.labels)) / CHARACTERS_PER_INCH
-        return 0.25 + 0.62 * longest if self.slanted else 0.5 + 0.12 * (len(self.title) > 28)
+        return 0.2 + 0.65 * longest if self.slanted else 0.5 + 0.12 * (len(self.title) > 28)
 
     @property
     def left(self) -> float:
@@ -43,16 +43,20 @@ class Axis:
     def ticks(self, width: float) -> tuple[Sequence[float], Sequence[str]]:
         """As many labels as fit side by side."""
         inches = (self.x - self.ends[0]) / (self.ends[1] - self.ends[0]) * width
+        if len(inches) > 2 and np.ptp(np.diff(inches)) < 0.2 * (inches[1] - inches[0]):
+            widest = 0.125 if self.slanted else max(map(len, self.labels)) / CHARACTERS_PER_INCH
+            step = math.ceil(widest / (inches[1] - inches[0]))
+            return list(self.x[::step]), self.labels[::step]
         kept, edge = [], -math.inf
         for index in np.argsort(inches):
-            half = 0.08 if self.slanted else len(self.labels[index]) / CHARACTERS_PER_INCH / 2 + 0.02
+            half = len(self.labels[index]) / CHARACTERS_PER_INCH / 2 + 0.02
             if inches[index] - half >= edge:
                 kept.append(index)
                 edge = inches[index] + half
         return [self.x[index] for index in kept], [self.labels[index] for index in kept]
 
     def apply(self, panel: Axes, width: float) -> None:
-        slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if self.slanted else {}
+        slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if self.slanted else {}
         panel.set_xticks(*self.ticks(width), **slant)
         panel.set_xlim(*self.ends)
         label_x(panel, "" if self.slanted else self.title, 0.27)

@@ -12,7 +12,7 @@ from ptareport.results.compare import verdict_in
 from ptareport.results.series import MIC, Scenario
 
 MOST_COLUMNS, SUMMARY_ROWS = 20, 10
-SIGNS = {"meets": "✓", "close": "?", "fails": ""}
+SIGNS = {"meets": "✓", "close": " ?", "fails": ""}
 Row = tuple[Scenario, int]
 """The other scenario variables, and a dose."""
 
@@ -41,7 +41,7 @@ def summary_rows(view: View) -> tuple[list[Row], bool]:
 
 
 def heat_map(view: View, rows: Sequence[Row], complete: bool) -> Drawn:
-    words, key, name = view.words, view.decisive[-1], across(view)
+    words, key, name = view.words, view.plotted, across(view)
     levels = view.axes[name]
     levels, complete = levels[-MOST_COLUMNS:], complete and len(levels) <= MOST_COLUMNS
     one_dose = len(view.outcome.doses) == 1 and bool(rows[0][0])
@@ -71,10 +71,10 @@ def heat_map(view: View, rows: Sequence[Row], complete: bool) -> Drawn:
             verdict, value = verdict_in(view.outcome, scenario), view.value(key, line[1], scenario)
             if verdict and value is not None:
                 values[y, x], sign = value, SIGNS[verdict.status[line[1]]] if verdict.status else ""
-                text = view.show(key, line[1], scenario, count=False).rstrip("%")
+                text = view.show(key, line[1], scenario, "brief").rstrip("%")
                 text = (text if cell > 0.55 else text.replace(">99.9", ">99").replace("<0.1", "<1")) + sign
-                size = min(7.5, 21 * cell)
-                panel.text(x, y, text, ha="center", va="center", fontsize=size, color="white" if value > 0.75 else INK)
+                size = min(7.5, 18.5 * cell)
+                panel.text(x, y, text, ha="center", va="center", fontsize=size, color="white" if value > 0.68 else INK)
     edges = np.arange(len(levels) + 1) - 0.5, np.arange(len(lines) + 1) - 0.5
     shades = colormaps["Blues"].resampled(64)
     panel.pcolormesh(*edges, values, cmap=shades, vmin=-0.04, vmax=1.12, edgecolor="white", linewidth=0.6)

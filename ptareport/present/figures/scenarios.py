@@ -34,7 +34,7 @@ def heat_maps(view: View) -> Iterator[Drawn]:
 def multiples(view: View) -> Iterator[Drawn]:
     if not view.crossed:
         return
-    key = next(key for key in view.decisive[::-1] if key[2] != "prob_fraction_met")
+    key = view.plotted
     doses = range(len(view.outcome.doses))
     if view.by_mic:
         groups = others(view, view.outcome.scenarios)

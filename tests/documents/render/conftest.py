@@ -1,6 +1,4 @@
 import io
-import os
-import shutil
 from types import SimpleNamespace
 
 import docx
@@ -9,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from ptareport.documents.markup import environment
-from ptareport.documents.render import FORMATS, Document, choose_renderer, render_document
+from ptareport.documents.render import FORMATS, Document, render_document
 
 AWKWARD = (
     'fT>MIC <0.03 [0,24) $5 µg $6 lp__ <script> {{ 2+2 }} {{< env HOME >}} "a" it\'s -- --- ... -1 @fig-a '
@@ -109,13 +107,6 @@ A long, wide table.
 | Statistician | |
 :::
 """
-
-
-@pytest.fixture(scope="session", params=["embedded", "quarto"])
-def renderer(request):
-    if request.param == "quarto" and not shutil.which("quarto") and not os.environ.get("CI"):
-        pytest.skip("Quarto is not on PATH")
-    return choose_renderer(request.param)
 
 
 @pytest.fixture(scope="session")
