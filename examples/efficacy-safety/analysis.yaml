@@ -27,7 +27,7 @@ population:                 # the share of patients who meet the targets
   targets:
     efficacy: benefit >= 10
     safety: burden <= 8
-  fraction: 0.7             # the rule: at least 70% of patients meet both targets ...
+  fraction: 0.75            # the rule: at least 75% of patients meet both targets ...
   confidence: 0.8           # ... with a probability of at least 80%
   cohort: 200               # optional: predict the count in a future group of this size
   utility: {both: 1, efficacy_only: 0.4, safety_only: 0.2, neither: 0}   # optional

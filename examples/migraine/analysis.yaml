@@ -1,4 +1,4 @@
-title: Migraine trial NCT00712725, doses that beat placebo
+title: Which doses beat placebo in a migraine trial?
 doses: [2.5, 5, 10, 20, 50, 100, 200]
 dose_unit: mg
 studied_doses: [0, 200]
@@ -10,7 +10,7 @@ model: |
   pain_free = 100 * expit(emax(dose, e0, eMax, ed50))
   gain = pain_free - at(pain_free, 0)
 units: {gain: percentage points, margin: percentage points}
-labels: {gain: the gain over placebo in pain-free rate}
+labels: {gain: gain in pain-free rate over placebo, pain_free: pain-free rate, margin: the margin}
 
 pta:
   targets:
@@ -22,7 +22,7 @@ sweep: {constant: margin, from: 5, to: 20, points: 16}
 
 estimand:
   treatment: The trial drug, against placebo
-  population: Patients with an acute migraine attack, as enrolled in the trial
+  population: Patients with an acute migraine attack, as enrolled in trial NCT00712725
   variable: Freedom from pain
   time_point: 2 hours after the dose
 assumptions:
