@@ -9,18 +9,41 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ptareport.api.analyse import analyse
     from ptareport.api.render import render
+    from ptareport.api.report import Report
     from ptareport.api.results import Results, load
-    from ptareport.documents.report import Report
+    from ptareport.batch.compare import compare
+    from ptareport.batch.rerun import BatchError, rerun
+    from ptareport.batch.summary import Batch
+    from ptareport.batch.verify import verify
     from ptareport.errors import InputError, PtaError, RunError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "PtaError", "Report", "Results", "RunError", "analyse", "load", "render"]
+__all__ = [
+    "Batch",
+    "BatchError",
+    "InputError",
+    "PtaError",
+    "Report",
+    "Results",
+    "RunError",
+    "analyse",
+    "compare",
+    "load",
+    "render",
+    "rerun",
+    "verify",
+]
 _HOMES = {
     "analyse": "api.analyse",
     "render": "api.render",
     "load": "api.results",
     "Results": "api.results",
-    "Report": "documents.report",
+    "Report": "api.report",
+    "Batch": "batch.summary",
+    "BatchError": "batch.rerun",
+    "rerun": "batch.rerun",
+    "compare": "batch.compare",
+    "verify": "batch.verify",
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ptareport.api.check import Analysis, check
+from ptareport.api.origin import origin_of
 from ptareport.api.progress import progress_bar
 from ptareport.api.results import Results
 from ptareport.estimate.run import run
@@ -26,4 +27,4 @@ def analyse(
     """
     planned = check(analysis, draws, changes)
     with progress_bar(progress) as report:
-        return Results(*run(planned, Work(threads, report)))
+        return Results(*run(planned, Work(threads, report)), origin_of(analysis, draws, changes))

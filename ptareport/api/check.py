@@ -6,7 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ptareport.errors import InputError, Problem
+from ptareport.files import expand
 from ptareport.language.syntax import Place
+from ptareport.results.inputs import InputFile, Reading
 from ptareport.spec.overrides import changed
 from ptareport.spec.source import Draft, read_draft
 from ptareport.study.plan import Plan, plan
@@ -18,18 +21,40 @@ SAMPLED_ONLY = ("estimates", "matrix", "correlation", "scale", "size", "covarian
 
 def check(analysis: Analysis, draws: object = None, changes: Mapping[str, Any] | None = None) -> Plan:
     """Read and check everything, without simulating."""
+    return plan(drafted(analysis, draws, changes), None if draw_paths(draws) else draws)
+
+
+def drafted(analysis: Analysis, draws: object, changes: Mapping[str, Any] | None) -> Draft:
     draft = read_draft(analysis).with_changes(changes or {})
-    if draws is None:
-        return plan(draft)
+    return draft if draws is None else _with_draws(draft, [str(path) for path in draw_paths(draws)])
+
+
+def draw_paths(draws: object) -> list[Path]:
+    """The files and folders that `draws` names; none if it is data in memory."""
     listed = list(draws) if isinstance(draws, list | tuple) else [draws]
-    paths = [str(Path(item).absolute()) for item in listed if isinstance(item, str | PathLike)]
-    return plan(_with_draws(draft, paths), None if paths else draws)
+    paths = [item for item in listed if isinstance(item, str | PathLike)]
+    if paths and len(paths) < len(listed):
+        raise InputError(Problem("The draws are a mixture of paths and data.", "Give one or the other."))
+    return [path for item in paths for path in expand(item)]
+
+
+def planned_files(planned: Plan) -> list[InputFile]:
+    """Every file that was read, once."""
+    readings: list[Reading] = []
+    for study in (planned.primary, *planned.sensitivity.values()):
+        readings += (reading for model in study.models if model.draws for reading in model.draws.readings)
+        readings += (table.reading for table in (study.patients and study.patients.cohort, study.isolates) if table)
+    files = [planned.primary.source.draft.file, *(file for reading in readings for file in reading.files)]
+    return list(dict.fromkeys(file for file in files if file))
 
 
 def _with_draws(draft: Draft, paths: list[str]) -> Draft:
     """The other keys of `draws`, such as its kind, stay. No paths means that the draws are in memory."""
     place, section = Place("--draws"), draft.data.get("draws")
-    if draft.data.get("simulations") and len(paths) == 1:
+    if draft.data.get("simulations"):
+        if len(paths) != 1:
+            problem = place.problem("This analysis reads one table of simulations.", "Give the path of one file.")
+            return replace(draft, problems=(*draft.problems, problem))
         return draft.with_changes({"simulations.file": paths[0]}, place)
     if draft.data.get("models") or (isinstance(section, Mapping) and section.get("sources")):
         remedy = "Name the one to replace, as in --set models.NAME.draws.file=FILE or draws.sources.NAME.file=FILE."

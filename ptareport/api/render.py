@@ -1,7 +1,7 @@
 """From results to documents, through the notebook."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ from ptareport.errors import InputError, Problem, RunError, suggest
 from ptareport.files import publish, shipped
 
 if TYPE_CHECKING:
+    from ptareport.api.receipt import Mark
     from ptareport.api.results import Results
 
 NOTEBOOK = "report.ipynb"
@@ -47,7 +48,7 @@ def style_of(to: str | Sequence[str], renderer: str | None, templates: str | Pat
 
 def report_kernel() -> Kernel:
     """Enter it before computing: it gets ready meanwhile."""
-    return Kernel(preload=["ptareport.api.results", "ptareport.documents.warm"])
+    return Kernel(preload=["ptareport.api.results", "ptareport.api.report", "ptareport.documents.warm"])
 
 
 def render(
@@ -68,18 +69,17 @@ def render(
 
 
 def render_with(
-    kernel: Kernel, results: "Results", folder: Path, style: Style, beside: Mapping[str, bytes] | None = None
+    kernel: Kernel, results: "Results", folder: Path, style: Style, mark: "Mark | None" = None
 ) -> list[Path]:
-    """Nothing in `folder` changes until everything is ready. `beside` are further files to write with the numbers."""
-    from ptareport.results.store import stored_files
+    """Nothing in `folder` changes until everything is ready."""
+    from ptareport.api.receipt import DOCUMENTS, publish_results
 
     if style.notebook.resolve() == (folder / NOTEBOOK).resolve():
         raise InputError(Problem("The executed notebook would replace your own.", "Choose another output folder."))
-    numbers = {**(beside or {}), **stored_files(results.record)}
     try:
         with tempfile.TemporaryDirectory(prefix="ptareport-") as name:
             scratch = Path(name)
-            publish(scratch, {"results.json": numbers["results.json"]})
+            publish(scratch, {"results.json": results.record.model_dump_json().encode()})
             parameters = {
                 "results_file": f"{scratch.as_posix()}/results.json",
                 "output": scratch.as_posix(),
@@ -93,8 +93,9 @@ def render_with(
             }
     except (RunError, OSError) as error:
         # New numbers must not sit beside an earlier report, nor replace the numbers that it was made from.
-        home = folder / UNFINISHED if any(folder.glob("report.*")) else folder
+        home = folder / UNFINISHED if any((folder / name).exists() for name in DOCUMENTS) else folder
         failed = {"failed.ipynb": error.notebook} if isinstance(error, NotebookError) and error.notebook else {}
-        publish(home, failed | numbers)
+        publish_results(home, results.record, results.origin, failed, mark)
         raise RunError(f"{error}\nThe report was not made, but the numbers are saved in {home}.") from None
-    return publish(folder, documents | {NOTEBOOK: executed.replace(scratch.as_posix().encode(), b".")} | numbers)
+    documents[NOTEBOOK] = executed.replace(scratch.as_posix().encode(), b".")
+    return publish_results(folder, results.record, results.origin, documents, mark)

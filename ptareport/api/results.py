@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ptareport.api.receipt import Origin, publish_results, read_receipt
 from ptareport.errors import InputError, Problem, suggest
-from ptareport.files import publish
 from ptareport.results.record import Record
-from ptareport.results.store import load_record, stored_files, tidy_rows
+from ptareport.results.store import load_record, tidy_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +22,8 @@ class Results:
     record: Record
     """The content of `results.json`."""
     per_draw: "PerDraw | None" = None
+    origin: Origin | None = None
+    """None if the analysis or its draws were given in memory."""
 
     def table(self, estimand: str | None = None) -> "pd.DataFrame":
         """The rows of `results.csv`, or those of one estimand."""
@@ -82,7 +84,7 @@ class Results:
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
         """Write `results.json` and `results.csv`."""
-        return publish(Path(folder), stored_files(self.record))
+        return publish_results(Path(folder), self.record, self.origin)
 
     def __str__(self) -> str:
         from ptareport.present.summary import summary_text
@@ -99,4 +101,7 @@ class Results:
 
 def load(path: str | PathLike[str]) -> Results:
     """Stored results, from a `results.json` or the folder that holds one."""
-    return Results(load_record(Path(path)))
+    file = Path(path, "results.json") if Path(path).is_dir() else Path(path)
+    record, receipt = load_record(file), read_receipt(file.parent)
+    described = receipt.origin and receipt.describes(file.read_bytes())
+    return Results(record, origin=receipt.origin.seen_from(file.parent) if receipt.origin and described else None)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ptareport import __version__
-from ptareport.cli import analysis, draws, starters
+from ptareport.cli import analysis, batch, draws, starters
 from ptareport.cli.options import spread_lists
 from ptareport.errors import InputError, PtaError
 
@@ -26,6 +26,9 @@ for command in (
     analysis.check,
     analysis.compute,
     analysis.report,
+    batch.rerun,
+    batch.compare,
+    batch.verify,
     starters.templates,
     starters.schema,
 ):

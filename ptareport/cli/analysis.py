@@ -62,9 +62,16 @@ def _analyse(analysis: Path, draws: list[Path] | None, settings: list[str] | Non
 
 
 def _finish(results: "Results", folder: Path, written: list[Path]) -> None:
+    from ptareport.api.receipt import DOCUMENTS
+
     print(results)
+    list_files(written, [folder / name for name in (*DOCUMENTS, "report.ipynb", "robustness.csv")])
+
+
+def list_files(written: list[Path], related: list[Path]) -> None:
+    """What was written, and any `related` files that could be taken for part of it."""
     for path in written:
-        if not path.name.startswith("."):
-            print(f"Wrote {path}")
-    for path in sorted({*folder.glob("report.*"), *folder.glob("robustness.csv")} - set(written)):
-        print(f"{path} is from an earlier run and was left as it is.")
+        print(f"Wrote {path}")
+    for path in related:
+        if path not in written and path.exists():
+            print(f"{path} is from an earlier run and was left as it is.")

@@ -29,7 +29,7 @@ def spread_lists(arguments: list[str]) -> list[str]:
     option = None
     for word in arguments:
         if word.startswith("-"):
-            option = word if word in LIST_OPTIONS else None
+            option = name if (name := word.partition("=")[0]) in LIST_OPTIONS else None
         elif option and spread[-1] != option:
             spread.append(option)
         spread.append(word)

@@ -1,10 +1,11 @@
 """`results.json` and `results.csv`."""
 
+import codecs
 import csv
-import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from pydantic import ValidationError
@@ -15,7 +16,10 @@ from ptareport.results.series import MIC
 from ptareport.text import read_text
 
 Row = dict[str, Any]
-COLUMNS = ("estimand", "target", "dose", "statistic", "value", "mcse", "mcse_patients", "bound", "regimen", "analysis")
+MAX_BYTES = 1_000_000_000
+COLUMNS = ("estimand", "target", "dose", "statistic", "value", "mcse", "mcse_patients", "bound", "regimen")
+LABELS = ("analysis", "draw_set")
+"""The first column of files that hold several outcomes."""
 
 
 def load_record(path: Path) -> Record:
@@ -23,8 +27,8 @@ def load_record(path: Path) -> Record:
     path = path / "results.json" if path.is_dir() else path
     again = "Run 'ptareport compute' to write it again."
     try:
-        data = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
+        data = json.loads(read_text(path, MAX_BYTES))
+    except (ValueError, RecursionError) as error:
         raise InputError(Problem(f"This is not valid JSON: {error}.", again, str(path))) from None
     version = data.get("format") if isinstance(data, dict) else None
     if not isinstance(version, int):
@@ -43,7 +47,7 @@ def load_record(path: Path) -> Record:
 def tidy_rows(outcome: Outcome) -> Iterator[Row]:
     """One row for each number."""
     regimens = outcome.doses[0].regimen is not None
-    variables = {name: f"scenario_{name}" if name in COLUMNS else name for name in outcome.scenarios[0]}
+    variables = {name: f"scenario_{name}" if name in COLUMNS + LABELS else name for name in outcome.scenarios[0]}
     for series in outcome.series:
         pooled = series.estimand == "population" and outcome.isolates and MIC not in series.scenario
         for index, dose in enumerate(outcome.doses if series.by_dose else [None]):
@@ -59,14 +63,26 @@ def tidy_rows(outcome: Outcome) -> Iterator[Row]:
 
 
 def csv_bytes(rows: Iterable[Mapping[str, Any]]) -> bytes:
-    """UTF-8 with a byte-order mark if needed, which spreadsheets use to tell the encoding."""
     table = list(rows)
-    columns = list(dict.fromkeys(column for row in table for column in row))
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(csv_cell, columns))
-    writer.writerows([csv_cell(row.get(column)) for column in columns] for row in table)
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+    return b"".join(csv_pieces(lambda: table))
+
+
+def csv_pieces(rows: Callable[[], Iterable[Mapping[str, Any]]]) -> Iterator[bytes]:
+    """UTF-8 with a byte-order mark if needed, which spreadsheets use to tell the encoding.
+
+    The rows are gone through twice, first for the columns, and are never held all at once.
+    """
+    columns: dict[str, Any] = {}
+    plain = True
+    for row in rows():
+        columns.update(row)
+        plain = plain and all(value.isascii() for value in row.values() if isinstance(value, str))
+    yield b"" if plain and all(map(str.isascii, columns)) else codecs.BOM_UTF8
+    # writerow returns whatever its file's write does.
+    writer = csv.writer(SimpleNamespace(write=str.encode))
+    yield writer.writerow(map(csv_cell, columns))
+    for row in rows():
+        yield writer.writerow([csv_cell(row.get(column)) for column in columns])
 
 
 def csv_cell(value: Any) -> Any:

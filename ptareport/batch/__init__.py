@@ -1,0 +1,1 @@
+"""Many analyses at once: rerunning on new draw sets, comparing the results and verifying them."""

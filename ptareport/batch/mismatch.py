@@ -1,0 +1,92 @@
+"""Where stored results differ from recomputed ones by more than two machines' arithmetic can."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from ptareport.estimate.run import PerDraw
+from ptareport.results.record import Record
+from ptareport.spec.source import PATH_KEYS
+
+Place = tuple[str | int, ...]
+SINGLE = 2e-6
+"""Each patient's probability is single precision, so a share can move by a few times 1e-7."""
+OF_PATIENTS = ("patients", "drivers", "precision", "findings", "mcse", "mcse_patients")
+"""Diagnostics that divide by small differences between shares."""
+DOUBLE = ("pta", "response", "target_dose", "effective_dose")
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    place: str
+    stored: Any
+    recomputed: Any
+
+
+def mismatches(stored: Record, fresh: Record, per_draw: PerDraw) -> Iterator[Mismatch]:
+    ours, theirs = (record.model_dump(mode="json") for record in (stored, fresh))
+    for path, old, new in _unequal(ours, theirs, ()):
+        numbers = isinstance(old, float) and isinstance(new, float)
+        if not (_incidental(path) or (numbers and _rounding(old, new, path, fresh, theirs, per_draw))):
+            yield Mismatch(_described(path, theirs), old, new)
+
+
+def _unequal(old: Any, new: Any, path: Place) -> Iterator[tuple[Place, Any, Any]]:
+    if old == new:
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _unequal(old.get(key), new.get(key), (*path, key))
+    elif isinstance(old, list) and isinstance(new, list):
+        for index, pair in enumerate(zip_longest(old, new)):
+            yield from _unequal(*pair, (*path, index))
+    else:
+        yield path, old, new
+
+
+def _incidental(path: Place) -> bool:
+    """The day, the versions, and what the inputs are called: their hashes say what they hold."""
+    keys = [key for key in path if isinstance(key, str)]
+    if keys[0] == "provenance":
+        return keys[1] in ("computed", "versions") or keys[-1] == "name"
+    if keys[0] == "analysis" or "departures" in keys:
+        return keys[-1].split(".")[-1] in (*PATH_KEYS, "draws") and keys[1:2] != ["constants"]
+    return keys[-2:] == ["files", "name"]
+
+
+def _series(path: Place, data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any], Place] | None:
+    """The outcome and the series that `path` lies in, and the rest of it."""
+    if path[0] == "variants" and len(path) > 2:
+        return _series(path[2:], data["variants"][path[1]])
+    return (data, data["series"][path[1]], path[2:]) if path[0] == "series" and len(path) > 2 else None
+
+
+def _rounding(old: float, new: float, path: Place, fresh: Record, data: dict[str, Any], per_draw: PerDraw) -> bool:
+    series = found[1] if (found := _series(path, data)) else {}
+    if path[0] == "analysis" or not per_draw.shares or series.get("estimand") in DOUBLE:
+        return math.isclose(old, new, rel_tol=1e-7, abs_tol=1e-12)
+    # A draw whose share is within rounding of a fraction can fall on either side of it.
+    slack = 2 * float(per_draw.weights.max()) if fresh.kind else 0
+    if series.get("statistic") == "prob_fraction_met" or path[0] == "precision":
+        near = (np.abs(shares - (fresh.fraction or 0)) < SINGLE for shares in per_draw.shares.values())
+        slack = min(slack, max(float((each @ per_draw.weights).max()) for each in near))
+    elif path[0] != "exceedance":
+        slack = 0
+    relative = 1e-3 if set(path) & set(OF_PATIENTS) else SINGLE
+    return math.isclose(old, new, rel_tol=relative, abs_tol=SINGLE + slack)
+
+
+def _described(path: Place, data: dict[str, Any]) -> str:
+    """In the terms of results.csv if it is there, else as keys of results.json."""
+    if (found := _series(path, data)) is None:
+        return ".".join(map(str, path))
+    outcome, series, (field, *rest) = found
+    words = [outcome.get("name"), *(series[key] for key in ("estimand", "target", "statistic"))]
+    words += (f"{name}={level}" for name, level in series["scenario"].items())
+    if series["by_dose"] and rest and isinstance(rest[0], int) and rest[0] < len(outcome["doses"]):
+        words.append(f"dose={outcome['doses'][rest[0]]['label']}")
+    return " ".join(map(str, filter(None, [*words, field != "value" and f"({field})"])))

@@ -1,0 +1,123 @@
+"""The draw sets of a batch, from paths or from a manifest."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from ptareport.base import Frozen
+from ptareport.batch.chains import check_one_fit, files_in, fit_name, fits_among, without_coda_chains
+from ptareport.errors import InputError, Problem, suggest
+from ptareport.files import expand
+from ptareport.spec.messages import explain
+from ptareport.spec.yaml_text import parse_yaml
+from ptareport.text import read_text
+
+READ_AS = ("chains", "fits")
+Location = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class DrawSet:
+    name: str
+    draws: tuple[Path, ...] = ()
+    """The files or the folder of one fit; none to keep the analysis file's draws."""
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    named: bool = False
+    """Whether the user chose the name."""
+
+
+class Entry(Frozen):
+    draws: tuple[str, ...] = ()
+    overrides: dict[str, Any] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_draws(cls, given: Any) -> Any:
+        return given if isinstance(given, Mapping) else {"draws": given}
+
+    @field_validator("draws", mode="before")
+    @classmethod
+    def _paths(cls, given: Any) -> Any:
+        paths = given if isinstance(given, list | tuple) else [given]
+        return [fspath(path) if isinstance(path, PathLike) else path for path in paths]
+
+
+class Manifest(Frozen):
+    sets: dict[str, Entry] = Field(min_length=1)
+
+
+def from_manifest(given: Location | Mapping[str, Any]) -> list[DrawSet]:
+    """From a file, or from a mapping of names to entries whose paths are relative to the working directory."""
+    if isinstance(given, Mapping):
+        data, folder, parsed = {"sets": dict(given)}, Path(), parse_yaml("", "the draw sets")
+    else:
+        parsed = parse_yaml(read_text(Path(given)), str(given))
+        data, folder = parsed.data if isinstance(parsed.data, dict) else {}, Path(given).parent
+    if parsed.problems:
+        raise InputError(*parsed.problems)
+    try:
+        manifest = Manifest.model_validate(data)
+    except ValidationError as error:
+        problems = []
+        for fault in error.errors():
+            places = (parsed.places.get(fault["loc"][:length]) for length in range(len(fault["loc"]), 0, -1))
+            line = next((place.line for place in places if place), None)
+            problems.append(Problem(*explain(Manifest, fault), parsed.name, line))
+        raise InputError(*problems) from None
+    return [
+        DrawSet(name, tuple(path for item in entry.draws for path in expand(item, folder)), entry.overrides, named=True)
+        for name, entry in manifest.sets.items()
+    ]
+
+
+def from_paths(given: Sequence[Location], read_as: str | None = None) -> list[DrawSet]:
+    """One set for each file or folder, and for each fit that a glob matches."""
+    if read_as not in (None, *READ_AS):
+        raise InputError(Problem(f"Files cannot be read as '{read_as}'.", suggest(str(read_as), READ_AS)))
+    arguments = [expand(item) for item in given]
+    fits = [fit for paths in arguments for fit in _fits(paths, read_as)]
+    if read_as is None:
+        _check_not_chains([paths[0] for paths in arguments if len(paths) == 1 and not paths[0].is_dir()])
+    for fit, count in Counter(map(tuple, fits)).items():
+        if count > 1:
+            raise InputError(Problem("This draw set is given more than once.", "Give each once.", str(fit[0])))
+    sets = [DrawSet(fit_name(fit), tuple(fit)) for fit in fits]
+    clashing = Counter(one.name.casefold() for one in sets)
+    homes = Counter((one.name.casefold(), one.draws[0].parent) for one in sets)
+    return [
+        replace(one, name=f"{one.draws[0].parent.name}-{one.name}")
+        if clashing[one.name.casefold()] > homes[one.name.casefold(), one.draws[0].parent]
+        else one
+        for one in sets
+    ]
+
+
+def _fits(paths: list[Path], read_as: str | None) -> Iterator[list[Path]]:
+    folders, files = [path for path in paths if path.is_dir()], [path for path in paths if not path.is_dir()]
+    if read_as == "fits":
+        yield from ([path] for path in without_coda_chains(files))
+        yield from ([path] for folder in folders for path in files_in(folder) or [folder])
+        return
+    if files:
+        yield from [files] if read_as or len(files) == 1 else fits_among(without_coda_chains(files))
+    for folder in folders:
+        if read_as is None:
+            check_one_fit(folder)
+        yield [folder]
+
+
+def _check_not_chains(files: list[Path]) -> None:
+    """A shell turns an unquoted glob of chains into separate arguments."""
+    remedy = "Give a fit's chains as one quoted glob or one folder, or add '--read-as fits' to make each file a set."
+    try:
+        chains = next((fit for fit in fits_among(list(dict.fromkeys(files))) if fit[1:]), None)
+    except InputError as error:
+        raise InputError(replace(error.problems[0], remedy=remedy)) from None
+    if chains:
+        cause = f"{chains[0].name} and {chains[1].name} are chains of one fit, but are given as separate draw sets."
+        raise InputError(Problem(cause, remedy, str(chains[0].parent)))

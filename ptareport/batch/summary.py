@@ -1,0 +1,109 @@
+"""The results of several draw sets together: the combined tables and the comparison."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ptareport.api.receipt import protect_inputs
+from ptareport.api.render import Style
+from ptareport.api.results import Results, load
+from ptareport.errors import InputError, Problem, PtaError, suggest
+from ptareport.files import publish
+from ptareport.present.comparison import Tally, verdict_rows
+from ptareport.present.view import View
+from ptareport.results.record import Record
+from ptareport.results.store import Row, csv_bytes, csv_pieces, load_record, tidy_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OUTPUTS = ("comparison.html", "comparison.pdf", "comparison.docx", "comparison.csv", "verdicts.csv", "choices.csv")
+
+
+@dataclass(frozen=True, repr=False)
+class Batch:
+    """Results stay on disk until they are asked for, so a batch may have any number of sets."""
+
+    folders: Mapping[str, Path]
+    """Where each finished set's results are, by its name."""
+    tally: Tally
+    written: list[Path]
+    """The comparison and the combined tables."""
+    failures: Mapping[str, PtaError] = field(default_factory=dict)
+    kept: Sequence[str] = ()
+    """The sets that an earlier run had finished."""
+
+    def results(self, name: str) -> Results:
+        if name not in self.folders:
+            raise InputError(Problem(f"There are no results for '{name}'.", suggest(name, self.folders)))
+        return load(self.folders[name])
+
+    def table(self) -> "pd.DataFrame":
+        """The rows of `comparison.csv`: every number of every set."""
+        return _frame(_rows(self.folders, tidy_rows))
+
+    def verdicts(self) -> "pd.DataFrame":
+        """The rows of `verdicts.csv`: one for each set and scenario."""
+        return _frame(_verdicts(self.folders, self.failures))
+
+    def choices(self) -> "pd.DataFrame":
+        """The rows of `choices.csv`: how often each dose is chosen."""
+        return _frame(self.tally.rows())
+
+    def __str__(self) -> str:
+        from ptareport.present.summary import table_text
+        from ptareport.present.wording import plain
+
+        table = table_text(self.tally.table()) if self.tally.first and self.tally.ruled else ""
+        return plain("cli/batch.txt.j2", batch=self, tally=self.tally, table=table).rstrip()
+
+    __repr__ = __str__
+
+
+def summarise(
+    folders: Mapping[str, Path],
+    output: Path,
+    style: Style | None,
+    failures: Mapping[str, PtaError] = {},
+    kept: Sequence[str] = (),
+) -> Batch:
+    """Write the combined tables and, with a `style`, the comparison."""
+    tally, views = Tally(), []
+    for name, record in _records(folders):
+        for file in OUTPUTS:
+            protect_inputs(output / file, record)
+        view = View(record, style.templates if style else None)
+        tally.add(name, view)
+        views += [(name, view)] if style else []
+    contents: dict[str, bytes | Iterable[bytes]] = {}
+    if style and views:
+        from ptareport.documents.comparison import render_comparison
+        from ptareport.present.comparison import Comparison
+
+        made = render_comparison(Comparison(views, tally, list(failures)), style.formats, style.renderer)
+        contents |= {f"comparison.{kind}": content for kind, content in made.items()}
+    if folders:
+        contents["comparison.csv"] = csv_pieces(lambda: _rows(folders, tidy_rows))
+        contents["verdicts.csv"] = csv_pieces(lambda: _verdicts(folders, failures))
+        contents["choices.csv"] = csv_bytes(tally.rows())
+    return Batch(folders, tally, publish(output, contents), failures, kept)
+
+
+def _records(folders: Mapping[str, Path]) -> Iterator[tuple[str, Record]]:
+    return ((name, load_record(folder)) for name, folder in folders.items())
+
+
+def _rows(folders: Mapping[str, Path], rows: Callable[[Record], Iterable[Row]]) -> Iterator[Row]:
+    return ({"draw_set": name, **row} for name, record in _records(folders) for row in rows(record))
+
+
+def _verdicts(folders: Mapping[str, Path], failed: Iterable[str]) -> Iterator[Row]:
+    yield from _rows(folders, verdict_rows)
+    yield from ({"draw_set": name, "outcome": "failed"} for name in failed)
+
+
+def _frame(rows: Iterable[Row]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows)
