@@ -5,12 +5,15 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from ptareport.errors import Problem, suggest
+from ptareport.errors import InputError, Problem, suggest
 from ptareport.language import pk
 from ptareport.language.distributions import DISTRIBUTIONS, MULTIVARIATE
-from ptareport.language.functions import FUNCTIONS, OPERATORS, OTHER_NAMES, PK_READERS, bind, signature
-from ptareport.language.syntax import COMPARISONS, Call, Expression, Name, Number, Statement, Text
+from ptareport.language.functions import FUNCTIONS, OPERATORS, PK_READERS, bind, signature
+from ptareport.language.hints import call_remedy, name_remedy
+from ptareport.language.syntax import BROKEN, COMPARISONS, Call, Expression, Name, Number, Statement, Text
 
+MAX_PROBLEMS = 50
+MAX_RANDOM = 200
 Type = Literal["number", "condition", "text", "profile", "list", "unknown"]
 WORDS = {
     "number": "a number",
@@ -23,6 +26,9 @@ REMEDIES = {
     ("number", "condition"): "Compare it with something, as in 'x >= 2' or 'x == 1'.",
     ("profile", "number"): f"Read it with one of: {', '.join(PK_READERS)}.",
     ("text", "number"): "Text can only be compared, with == or !=, to a word in quotes.",
+    ("text", "condition"): "Compare it, with == or !=, to a word in quotes.",
+    ("number", "text"): "Write numbers without quotes, and words with them.",
+    ("number", "profile"): "Describe the profile with pk() first.",
 }
 ARGUMENT_TYPES: dict[str, Type] = {"condition": "condition", "profile": "profile", "resp": "list", "nodes": "list"}
 DOSES = "set by 'doses'"
@@ -55,10 +61,18 @@ class Checker:
     def model(self, statements: Iterable[Statement]) -> None:
         statements = list(statements)
         self._later = {name.name for statement in statements for name in statement.names}
+        random = 0
         for statement in statements:
+            if statement.value is BROKEN:
+                self.symbols = dict.fromkeys((name.name for name in statement.names), UNKNOWN) | self.symbols
+                continue
+            random += statement.random * len(statement.names)
+            if statement.random and random > MAX_RANDOM:
+                cause = f"The model passes the limit of {MAX_RANDOM} random variables."
+                raise InputError(*self.problems, statement.place.problem(cause))
             symbol = self._random(statement) if statement.random else self._plain(statement)
             for name in statement.names:
-                if name.name in self.symbols:
+                if self.symbols.get(name.name, UNKNOWN).origin:
                     cause = f"'{name.name}' is defined twice: it is already {self.symbols[name.name].origin}."
                     self._refuse(statement, name, cause, "Give one of them another name.")
                 self.symbols[name.name] = replace(symbol, origin="defined on an earlier line")
@@ -71,7 +85,8 @@ class Checker:
         return found
 
     def _refuse(self, statement: Statement, part: Expression, cause: str, remedy: str = "") -> Symbol:
-        self.problems.append(statement.problem(part, cause, remedy))
+        if len(self.problems) < MAX_PROBLEMS:
+            self.problems.append(statement.problem(part, cause, remedy))
         return UNKNOWN
 
     def _plain(self, statement: Statement) -> Symbol:
@@ -84,8 +99,10 @@ class Checker:
         known = [*DISTRIBUTIONS, MULTIVARIATE]
         if not isinstance(call, Call) or call.function not in known:
             word = call.function if isinstance(call, Call) and call.function.isidentifier() else ""
-            remedy = suggest(word, known) if word else "Put any arithmetic on a line of its own, with '='."
-            return self._refuse(statement, call, "'~' must be followed by one distribution.", remedy)
+            word = "" if word in (*OPERATORS, "or") else word
+            remedy = call_remedy(word, known) if word else "Put any arithmetic on a line of its own, with '='."
+            cause = f"There is no distribution '{word}'." if word else "'~' must be followed by one distribution."
+            return self._refuse(statement, call, cause, remedy)
         if call.function == MULTIVARIATE:
             wanted = count * (count + 1) // 2
             if len(call.args) != wanted or call.keywords:
@@ -100,6 +117,8 @@ class Checker:
         return Symbol(type="condition" if call.function == "bernoulli" else "number", varies=varies)
 
     def _symbol(self, statement: Statement, part: Expression) -> Symbol:
+        if len(self.problems) >= MAX_PROBLEMS:
+            return UNKNOWN
         match part:
             case Number():
                 return Symbol()
@@ -116,30 +135,42 @@ class Checker:
             return Symbol(type="list" if part.function == "[]" else "number", varies=varies)
         if part.function == "at":
             return self._at(statement, part)
-        return UNKNOWN if part.function == "?" else self._function(statement, part)
+        return self._function(statement, part)
 
     def _unknown_name(self, statement: Statement, name: Name) -> Symbol:
+        if name in statement.names:
+            return self._refuse(statement, name, f"'{name.name}' is defined by itself.", "Give the result a new name.")
         if name.name in self._later:
             return self._refuse(statement, name, f"'{name.name}' is used before it is defined.", "Move its line up.")
         cause = f"'{name.name}' is not a column of the inputs, a constant or a name from an earlier line."
-        self._refuse(statement, name, cause, suggest(name.name, [*self.symbols, *self.unused]))
+        self._refuse(statement, name, cause, name_remedy(name.name, [*self.symbols, *self.unused]))
         return self.symbols.setdefault(name.name, UNKNOWN)
 
     def _comparison(self, statement: Statement, call: Call) -> Symbol:
-        left, right = (self.symbols.get(arg.name) if isinstance(arg, Name) else None for arg in call.args)
-        texts = any(isinstance(arg, Text) for arg in call.args) or "text" in (left and left.type, right and right.type)
-        wanted: Type = "text" if texts and call.function in ("==", "!=") else "number"
-        left, right = (self.expect(statement, arg, wanted) for arg in call.args)
+        if call.function in ("==", "!=") and (texts := [arg for arg in call.args if self._is_text(arg)]):
+            bare = call.args[call.args[0] is texts[0]]
+            if isinstance(texts[0], Name) and isinstance(bare, Name) and bare.name not in {*self.symbols, *self._later}:
+                cause = f"'{bare.name}' is not a known name."
+                return self._refuse(statement, bare, cause, f'If it is a word, put it in quotes: "{bare.name}".')
+            left, right = (self.expect(statement, arg, "text") for arg in call.args)
+        else:
+            left, right = (self.expect(statement, arg, "number") for arg in call.args)
         for word, other in ((call.args[0], right), (call.args[1], left)):
             if isinstance(word, Text) and other.type == "text" and word.value not in other.words:
                 self._refuse(statement, word, f"'{word.value}' never occurs.", suggest(word.value, sorted(other.words)))
         return Symbol(type="condition", varies=left.varies | right.varies)
 
+    def _is_text(self, part: Expression) -> bool:
+        return isinstance(part, Text) or (
+            isinstance(part, Name) and self.symbols.get(part.name, UNKNOWN).type == "text"
+        )
+
     def _at(self, statement: Statement, call: Call) -> Symbol:
         if len(call.args) != 2 or call.keywords:
             return self._refuse(statement, call, "at() takes a name and a dose.", "For example: at(response, 0).")
-        if "dose" not in self.symbols:
-            return self._refuse(statement, call, "at() needs a variable named 'dose'.", "Give each regimen one.")
+        if self.symbols.get("dose", UNKNOWN).origin != DOSES:
+            cause = "at() changes the variable 'dose' of the doses or regimens, and here there is none."
+            return self._refuse(statement, call, cause)
         value, dose = self._symbol(statement, call.args[0]), self.expect(statement, call.args[1], "number")
         return replace(value, varies=value.varies | dose.varies)
 
@@ -148,16 +179,19 @@ class Checker:
         if name not in FUNCTIONS:
             if name in DISTRIBUTIONS or name == MULTIVARIATE:
                 return self._refuse(statement, call, f"{name} is a distribution.", f"Write 'name ~ {name}(...)'.")
-            column = statement.source(call).replace(" ", "")
-            remedy = suggest(OTHER_NAMES.get(name, name), [*FUNCTIONS, "at"])
-            if all(isinstance(arg, Number) for arg in call.args) and not remedy.startswith("Did"):
-                remedy = f"If it is a column, write it in backticks: `{column}`."
+            remedy = call_remedy(name, [*FUNCTIONS, "at"])
+            if name in self.symbols:
+                remedy = "For a product, write '*' before the bracket."
+            elif call.args and all(isinstance(arg, Number) for arg in call.args) and remedy.startswith("Choose"):
+                remedy = f"If it is a column, write it in backticks: `{statement.source(call).replace(' ', '')}`."
             return self._refuse(statement, call, f"There is no function '{name}'.", remedy)
         given = self._arguments(statement, call, signature(FUNCTIONS[name]))
-        if given and (name == "pk" or name in PK_READERS):
+        if given and name in ("pk", *PK_READERS):
             profile = given.get("profile", Symbol(type="profile"))
             if profile.type == "profile" and (cause := pk.misuse(name, set(given), set(profile.words))):
                 self._refuse(statement, call, cause)
+        if not given:
+            return UNKNOWN
         if name == "pk":
             return Symbol(type="profile", varies=_varies(given.values()), words=frozenset(given))
         flags = name == "where" and {symbol.type for symbol in given.values()} == {"condition"}

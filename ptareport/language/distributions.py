@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ptareport.arrays import Array
-from ptareport.language.functions import Function, at_least, require
+from ptareport.language.functions import TIE, Function, at_least, power, require
 from ptareport.language.normal_cdf import normal_cdf
 
 RANGES: dict[str, tuple[Function, str]] = {
@@ -47,7 +47,9 @@ class Distribution:
         values = self._checked(given)
         if lower is not None or upper is not None:
             start, mass = self._kept(values, lower, upper)
-            return self.quantile(start + base * mass, *values)
+            # Rounding must not carry the number onto an end, where the quantile is infinite or outside the limits.
+            inside = np.clip(start + base * mass, np.nextafter(start, 1), np.nextafter(start + mass, 0))
+            return self.quantile(inside, *values)
         return (self.from_normal or self.quantile)(base, *values)
 
     def below(self, bound: Array, inclusive: Array, lower: Any = None, upper: Any = None, **given: Array) -> Any:
@@ -56,14 +58,9 @@ class Distribution:
         if lower is not None or upper is not None:
             start, mass = self._kept(values, lower, upper)
             return np.clip((self._cdf(bound, inclusive, values) - start) / mass, 0, 1)
-        if self.to_normal is None:
-            return self._cdf(bound, inclusive, values)
-        if np.all(values[1]):
+        if self.to_normal is not None and np.all(values[1]):
             return normal_cdf(self.to_normal(bound, *values))
-        # With an SD of 0 the variable is a constant, and the bound's own value matters.
-        constant = self.quantile(np.float64(0.5), *values)
-        step = np.where(inclusive, at_least(bound, constant), 1.0 - at_least(constant, bound))
-        return np.where(values[1] == 0, step, self.cdf(bound, *values))
+        return self._cdf(bound, inclusive, values)
 
     def _checked(self, given: dict[str, Array]) -> list[Array]:
         for name, allowed in self.parameters.items():
@@ -74,8 +71,15 @@ class Distribution:
 
     def _cdf(self, bound: Array, inclusive: Any, values: list[Array]) -> Any:
         if self.discrete:
-            bound = np.where(inclusive, np.floor(bound + 1e-9), np.ceil(bound - 1e-9) - 1)
-        return self.cdf(bound, *values)
+            slack = TIE * np.sign(bound)
+            bound = np.where(inclusive, np.floor(bound * (1 + slack)), np.ceil(bound * (1 - slack)) - 1)
+        found = self.cdf(bound, *values)
+        if self.to_normal is None or np.all(values[1]):
+            return found
+        # With an SD of 0 the variable is a constant, and the bound's own value matters.
+        constant = self.quantile(np.float64(0.5), *values)
+        step = np.where(inclusive, at_least(bound, constant), 1.0 - at_least(constant, bound))
+        return np.where(values[1] == 0, step, found)
 
     def _kept(self, values: list[Array], lower: Any, upper: Any) -> tuple[Any, Any]:
         start = 0.0 if lower is None else self._cdf(lower, False, values)
@@ -166,7 +170,7 @@ DISTRIBUTIONS = {
     "weibull": Distribution(
         {"shape": "positive", "scale": "positive"},
         lambda u, shape, scale: scale * (-np.log1p(-u)) ** (1 / shape),
-        lambda x, shape, scale: -np.expm1(-((_plus(x) / scale) ** shape)),
+        lambda x, shape, scale: -np.expm1(-power(_plus(x) / scale, shape)),
         positive=True,
     ),
     "poisson": Distribution(
@@ -183,24 +187,34 @@ DISTRIBUTIONS = {
     ),
 }
 MULTIVARIATE = "mvnormal"
-ROUNDING = 1e-5
+ROUNDING = 5e-5
 """A singular covariance matrix written with six digits may miss positive semi-definiteness by this much."""
 
 
 def cholesky(*triangle: Array) -> tuple[Any, ...]:
     """The lower factor of a positive semi-definite matrix. Both are lower triangles by rows."""
+    factor, failed = _factor(triangle, 0.0)
+    if not np.any(failed):
+        return factor
+    mended, failed_again = _factor(triangle, ROUNDING)
+    require(~(failed & failed_again), "its covariance matrix is not positive semi-definite")
+    return tuple(np.where(failed, second, first) for first, second in zip(factor, mended, strict=True))
+
+
+def _factor(triangle: tuple[Array, ...], extra: float) -> tuple[tuple[Any, ...], Any]:
+    """The factor with each variance raised by the share `extra`, and where there is none."""
     entries = iter(triangle)
+    failed: Any = False
     rows: list[list[Any]] = []
-    cause = "its covariance matrix is not positive semi-definite"
     for size in range(int(np.sqrt(2 * len(triangle)))):
         *covariances, variance = (next(entries) for _ in range(size + 1))
         row: list[Any] = []
         for covariance, above in zip(covariances, rows, strict=True):
             rest = covariance - sum(a * b for a, b in zip(row, above, strict=False))
-            allowed = ROUNDING * variance * sum(a * a for a in above)
-            require(~((above[-1] == 0) & (rest * rest > allowed)), cause)
+            if not np.all(above[-1]):
+                failed = failed | ((above[-1] == 0) & (rest * rest > TIE * variance * sum(a * a for a in above)))
             row.append(np.where(above[-1] == 0, 0 * rest, rest / above[-1]))
-        left = variance - sum(a * a for a in row)
-        require(~(left < -ROUNDING * np.abs(variance)), cause)
-        rows.append([*row, np.sqrt(np.where(left < 1e-12 * variance, 0, left))])
-    return tuple(entry for row in rows for entry in row)
+        left = variance * (1 + extra) - sum(a * a for a in row)
+        failed = failed | (left < -TIE * np.abs(variance))
+        rows.append([*row, np.sqrt(np.where(left < TIE * variance, 0, left))])
+    return tuple(entry for row in rows for entry in row), failed

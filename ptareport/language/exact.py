@@ -8,7 +8,7 @@ variable lies below a cut. Atoms on one variable make intervals; different varia
 from collections.abc import Sequence
 from functools import reduce
 
-from ptareport.language.graph import Graph, Node
+from ptareport.language.graph import Graph, Node, TooLarge
 from ptareport.language.isolate import Bound, isolate
 
 MAX_ATOMS = 10
@@ -18,6 +18,15 @@ MAX_LOGIC = 100
 
 def integrate(graph: Graph, events: Sequence[int]) -> tuple[list[int], list[str]]:
     """For each event, a node that gives its probability for one simulated patient; and the integrated variables."""
+    size = len(graph.nodes)
+    try:
+        return _integrate(graph, events)
+    except TooLarge:
+        graph.cut(size)
+        return list(events), []
+
+
+def _integrate(graph: Graph, events: Sequence[int]) -> tuple[list[int], list[str]]:
     logic = _logic(graph, events)
     if len(logic) > MAX_LOGIC:
         return list(events), []

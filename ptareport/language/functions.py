@@ -129,20 +129,6 @@ OPERATORS: dict[str, Function] = {
     "number": lambda x: x.astype(float),
     "[]": lambda *items: items,
 }
-OTHER_NAMES = {
-    "ifelse": "where",
-    "if_else": "where",
-    "inv_logit": "expit",
-    "plogis": "expit",
-    "qlogis": "logit",
-    "pnorm": "phi",
-    "qnorm": "probit",
-    "pmin": "min",
-    "pmax": "max",
-    "ln": "log",
-    "round": "round_to",
-}
-"""What R and Stan users will try first; only for suggestions."""
 
 
 @cache

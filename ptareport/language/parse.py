@@ -5,15 +5,30 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, reduce
+from itertools import accumulate
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from ptareport.errors import InputError, Problem
-from ptareport.language.syntax import Call, Expression, Name, Number, Place, Span, Statement, Text, point_at
+from ptareport.language.hints import syntax_remedy
+from ptareport.language.syntax import (
+    BROKEN,
+    QUOTES_AND_COMMENTS,
+    Call,
+    Expression,
+    Name,
+    Number,
+    Place,
+    Span,
+    Statement,
+    Text,
+    point_at,
+)
 
 MAX_DEPTH = 150
 MAX_CHARACTERS = 100_000
+MAX_STATEMENTS = 2_000
 
 GRAMMAR = r"""
 statement: name ("," name)* (EQUALS | TILDE) either
@@ -54,19 +69,8 @@ CLOSE_LIST: "]"
 %ignore /#[^\n]*/
 """
 SPELLINGS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "×": "*", "−": "-"}
-HINTS = {
-    "<-": "Define a name with '='.",
-    "=>": "Write '>='.",
-    "=<": "Write '<='.",
-    "&": "Write 'and'.",
-    "|": "Write 'or'.",
-    "!": "Write 'not'.",
-    "%": "Write a percentage as a fraction, such as 0.6.",
-    ".": "A name with a dot goes in backticks: `a.b`. The model language is not Python or R.",
-    ";": "Write one statement a line; comments start with '#'.",
-    ",": "Decimals take a point, as in 0.5.",
-    "=": "Compare with '==', and write one statement a line.",
-}
+NAME = r"`[^`]+`|[^\W\d]\w*(?:\[[^\[\]]*\])?"
+UNFINISHED = re.compile(r"(?:[-+*/^,(\[=~<>]|\b(?:and|or))$")
 
 
 class _Refused(Exception):
@@ -79,11 +83,18 @@ def _span(first: Any, last: Any) -> Span:
     return start or 0, end or 0
 
 
+def _indexed(name: str) -> str:
+    return "".join(piece.strip() for piece in re.split(r"([\[\],])", name))
+
+
 def _call(function: str, args: tuple[Expression, ...], span: Span, keywords: tuple[str, ...] = ()) -> Call:
-    depth = 1 + max((arg.depth for arg in args if isinstance(arg, Call)), default=0)
+    inner = [arg for arg in args if isinstance(arg, Call)]
+    depth, size = 1 + max((arg.depth for arg in inner), default=0), 1 + sum(arg.size for arg in inner)
+    if size > 4 * (span[1] - span[0]):  # each chain inside the middle of another doubles the size
+        raise _Refused(span, "Too many chained comparisons lie inside one another; split them over several lines.")
     if depth > MAX_DEPTH:
         raise _Refused(span, f"This expression is nested more than {MAX_DEPTH} deep; split it over several lines.")
-    return Call(SPELLINGS.get(function, function), args, span, keywords, depth)
+    return Call(SPELLINGS.get(function, function), args, span, keywords, depth, size)
 
 
 @v_args(inline=True)
@@ -101,6 +112,9 @@ class _Tree(Transformer[Token, Any]):
 
     def comparison(self, *parts: Any) -> Call:
         links = [self.binary(*parts[i : i + 3]) for i in range(0, len(parts) - 1, 2)]
+        if len(links) > 1 and {link.function[0] for link in links} not in ({"<"}, {">"}):
+            cause = "A chain of comparisons must run one way, as in 400 <= auc <= 600. Join others with 'and' or 'or'."
+            raise _Refused(_span(parts[0], parts[-1]), cause)
         return reduce(lambda left, right: _call("and", (left, right), _span(left, right)), links)
 
     def number(self, token: Token) -> Number:
@@ -112,7 +126,7 @@ class _Tree(Transformer[Token, Any]):
         return Text(token[1:-1], _span(token, token))
 
     def name(self, token: Token) -> Name:
-        spelt = token[1:-1] if token.type == "QUOTED" else re.sub(r"\s*([\[\],])\s*", r"\1", token.value)
+        spelt = token[1:-1] if token.type == "QUOTED" else _indexed(token.value)
         return Name(spelt, _span(token, token))
 
     def group(self, opening: Token, value: Expression, closing: Token) -> Expression:
@@ -123,6 +137,8 @@ class _Tree(Transformer[Token, Any]):
 
     def call(self, word: Token, _: Token, *rest: Any) -> Call:
         args, span = rest[:-1], _span(word, rest[-1])
+        if word == "neg":  # the tree's own name for a minus sign
+            raise _Refused(span, "There is no function 'neg'. Write a minus sign.")
         named = [arg for arg in args if isinstance(arg, tuple)]
         plain = args[: len(args) - len(named)]
         if any(isinstance(arg, tuple) for arg in plain):
@@ -147,53 +163,70 @@ def _parse(text: str, start: str, place: Place) -> Any:
         raise InputError(point_at(text, refusal.args[0], place, refusal.args[1])) from None
     except UnexpectedInput as error:
         token = getattr(error, "token", None)
+        code, remedy = _code(text), ""
         if token is not None and token.type == "$END":
-            at, cause = len(text.rstrip()), "The expression ends too soon."
-            remedy = "Check its brackets and its last operator."
+            at, cause = token.end_pos or 0, "The expression ends too soon."
         else:
             at = error.pos_in_stream or 0
-            cause = f"'{token or text[at]}' is not expected here."
-            near = (text[at : at + 2], text[max(at - 1, 0) : at + 1], text[at])
-            remedy = next((HINTS[part] for part in near if part in HINTS), "")
+            cause, remedy = f"'{(token or text[at])[:60]}' is not expected here.", syntax_remedy(text, at)
+        if not remedy and (balance := _opened(code)):
+            remedy = "A bracket is not closed." if balance > 0 else "There is one closing bracket too many."
         general = "A line reads 'name = expression' or 'name ~ distribution(...)'."
         remedy = remedy or (general if start == "statement" else "A target reads like 'gain >= 2', with no unit.")
         raise InputError(point_at(text, (at, at + 1), place, cause, remedy)) from None
 
 
+def _code(text: str) -> str:
+    """Without comments, and with a letter in place of anything quoted."""
+    return QUOTES_AND_COMMENTS.sub(lambda found: "x" if found[1] else "", text).strip()
+
+
+def _opened(code: str) -> int:
+    return sum(map(code.count, "([")) - sum(map(code.count, ")]"))
+
+
 def logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each statement's text with its first line's number, from 0. A statement runs on while a bracket is open."""
-    pending: list[str] = []
-    open_brackets = 0
+    """Each statement's text with its first line's number, from 0.
+
+    A statement runs on after an operator or a comma, and inside a bracket that a later line closes.
+    """
     lines = text.split("\n")
-    for number, line in enumerate(lines):
-        code = re.sub(r"""`[^`]*`|"[^"]*"|'[^']*'|#.*""", lambda found: "" if found[0][0] == "#" else "x", line)
-        if pending or code.strip():
-            pending.append(line)
-            open_brackets += sum(map(code.count, "([")) - sum(map(code.count, ")]"))
-        if pending and (open_brackets <= 0 or number == len(lines) - 1):
-            yield number + 1 - len(pending), "\n".join(pending)
-            pending, open_brackets = [], 0
+    code = {number: found for number, line in enumerate(lines) if (found := _code(line))}
+    depths = list(accumulate(map(_opened, code.values())))
+    lowest = list(accumulate(reversed(depths), min))[::-1]
+    first, outside = None, 0
+    for count, (number, depth, reached) in enumerate(zip(code, depths, lowest, strict=True), 1):
+        first = number if first is None else first
+        if count == len(code) or not (reached <= outside < depth or UNFINISHED.search(code[number][-5:])):
+            yield first, "\n".join(lines[first : number + 1])
+            first, outside = None, depth
 
 
 def defined_by(text: str) -> list[str]:
-    """The names on the left of a statement, whether or not the rest of it parses."""
-    left = re.split(r"[=~]|<-", text, maxsplit=1)[0]
-    return [name.strip("`") for name in re.findall(r"`[^`]+`|\w+(?:\[[^\]]*\])?", left)]
+    """The names that a statement defines, or seems to if it does not parse."""
+    left = re.split(r"(?<![<>=!])=(?!=)|~|<-", text, maxsplit=1)[0]
+    pieces = re.split(f"({NAME})", left)
+    names = pieces[-2:-1]
+    while len(pieces) > 2 * len(names) + 1 and pieces[-2 * len(names) - 1].strip() == ",":
+        names.append(pieces[-2 * len(names) - 2])
+    return [name[1:-1] if name[0] == "`" else _indexed(name) for name in reversed(names)]
 
 
 def parse_model(text: str, place: Place) -> tuple[list[Statement], list[Problem]]:
     """Every statement and every problem. A broken line still defines its names, so later lines are judged fairly."""
-    if len(text) > MAX_CHARACTERS:
-        return [], [place.problem(f"The model is longer than the limit of {MAX_CHARACTERS:,} characters.")]
+    lines = list(logical_lines(text[:MAX_CHARACTERS]))
+    if len(text) > MAX_CHARACTERS or len(lines) > MAX_STATEMENTS:
+        cause = f"The model passes the limit of {MAX_CHARACTERS:,} characters or {MAX_STATEMENTS:,} statements."
+        raise InputError(place.problem(cause))
     statements = []
     problems: list[Problem] = []
-    for number, line in logical_lines(text):
+    for number, line in lines:
         try:
             names, value, random = _parse(line, "statement", place.below(number))
         except InputError as error:
             problems += error.problems
-            names = tuple(Name(name, (0, 0)) for name in defined_by(line)[:1])
-            value, random = Call("?", (), (0, 0)), False
+            names = tuple(Name(name, (0, 0)) for part in line.split("\n") for name in defined_by(part))
+            value, random = BROKEN, False
         statements.append(Statement(names, value, random, line, place.below(number)))
     return statements, problems
 

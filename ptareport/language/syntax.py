@@ -1,5 +1,6 @@
 """The syntax tree. Operators are calls, named by their symbol."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from ptareport.errors import Problem
 
 Span = tuple[int, int]
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+QUOTES_AND_COMMENTS = re.compile(r"""(`[^`\n]*`|"[^"\n]*"|'[^'\n]*')|#.*""")
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,13 @@ class Call:
     keywords: tuple[str, ...] = ()
     """The names of the last `len(keywords)` arguments."""
     depth: int = field(default=1, compare=False)
+    size: int = field(default=1, compare=False)
+    """How many calls it holds, with the middle of `a < b < c` counted twice."""
 
 
 Expression = Number | Text | Name | Call
+BROKEN = Call("?", (), (0, 0))
+"""The value of a line that does not parse."""
 
 
 @dataclass(frozen=True)
@@ -46,12 +52,17 @@ class Place:
 
     file: str = ""
     line: int | None = None
+    counted: bool = True
+    """Whether further lines of the text are further lines of the file."""
 
     def problem(self, cause: str, remedy: str = "", excerpt: str = "") -> Problem:
         return Problem(cause, remedy, self.file, self.line, excerpt)
 
     def below(self, lines: int) -> "Place":
-        return Place(self.file, self.line and self.line + lines)
+        return Place(self.file, self.line + lines) if self.line and self.counted else self
+
+    def pinned(self) -> "Place":
+        return Place(self.file, self.line, counted=False)
 
 
 @dataclass(frozen=True)
@@ -65,7 +76,9 @@ class Statement:
     place: Place
 
     def source(self, part: Expression) -> str:
-        return " ".join(self.text[part.span[0] : part.span[1]].split())
+        """The part as typed, on one line and without comments."""
+        code = QUOTES_AND_COMMENTS.sub(lambda found: found[1] or "", self.text[part.span[0] : part.span[1]])
+        return " ".join(code.split())
 
     def problem(self, part: Expression, cause: str, remedy: str = "") -> Problem:
         return point_at(self.text, part.span, self.place, cause, remedy)
@@ -75,7 +88,7 @@ def point_at(text: str, span: Span, place: Place, cause: str, remedy: str = "") 
     """A problem that quotes the offending line and underlines `span`."""
     start, end = span
     left = max(text.rfind("\n", 0, start) + 1, start - 60)
-    line = text[left : start + 60].split("\n")[0]
+    line = text[left : start + 60].split("\n")[0].replace("\t", " ")
     marks = " " * (start - left) + "^" * max(1, min(end, left + len(line)) - start)
     return place.below(text.count("\n", 0, start)).problem(cause, remedy, f"{line}\n{marks}")
 

@@ -9,14 +9,15 @@ from ptareport.base import Frozen
 from ptareport.draws.options import DrawsSpec
 from ptareport.results.inputs import Kind
 from ptareport.spec.report import Estimand, Report
+from ptareport.spec.schema import EditorSchema
 from ptareport.spec.targets import Population, Pta, Sweep
-from ptareport.spec.values import Doses, File, Levels, Number, Probability, Share, Span, Texts
+from ptareport.spec.values import Doses, Levels, Number, Probability, Share, Span, Texts, Whole
 
 
 class Covariates(Frozen):
     """A table of patients. Simulated patients are whole rows of it, and its columns are model variables."""
 
-    file: File
+    file: str
     sheet: str | None = None
     weights: str | None = None
     """The column of standardisation weights."""
@@ -35,7 +36,7 @@ class Covariates(Frozen):
 class MicDistribution(Frozen):
     """Isolates by MIC, for the cumulative fraction of response. It supplies the scenario variable `mic`."""
 
-    file: File
+    file: str
     row: str | None = None
     """The agent or species to take from a table that has several."""
 
@@ -43,7 +44,7 @@ class MicDistribution(Frozen):
 class Simulations(Frozen):
     """Patients simulated by another tool, one row for each draw, dose and patient."""
 
-    file: File
+    file: str
     patient: str
     """The column that identifies the patient."""
     dose: str = "dose"
@@ -108,7 +109,7 @@ class Analysis(Frozen):
     """The probability inside each reported interval."""
     precision: Probability = 0.01
     """The Monte Carlo error that is wanted for a decisive probability."""
-    seed: int = Field(1, ge=0, lt=2**32)
+    seed: Whole = Field(1, ge=0, lt=2**32)
     sensitivity: dict[str, dict[str, Any]] = Field({}, max_length=50)
     """Named departures, each as `key.path: value`."""
     sweep: Sweep | None = None
@@ -116,11 +117,15 @@ class Analysis(Frozen):
     assumptions: Texts = []
     report: Report = Report()
 
+    @classmethod
+    def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:
+        return super().model_json_schema(*args, **{"schema_generator": EditorSchema, **options})
+
     @model_validator(mode="after")
     def _agree(self) -> Self:
         if self.pta is None and self.population is None:
             raise ValueError("Add a 'pta' or a 'population' section with the targets.")
-        if self.models and self.draws:
+        if self.models and self.draws is not None:
             raise ValueError("With 'models', 'draws' belongs inside each model.")
         total = sum(candidate.weight for candidate in self.models.values())
         if self.models and not math.isclose(total, 1, abs_tol=0.0101):

@@ -1,23 +1,29 @@
 """Departures from an analysis file, as `key.path: value`: from --set, a manifest or a sensitivity analysis."""
 
 import json
+import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Any
 
 from ptareport.errors import InputError, Problem, suggest
 from ptareport.language.parse import defined_by, logical_lines
-from ptareport.spec.yaml_text import parse_yaml
+from ptareport.spec.keys import types_at
+from ptareport.spec.yaml_text import MAX_DEPTH, parse_yaml
+
+OWN_NAMES = ("targets", "subgroups", "scenarios", "estimates", "sources", "models")
+"""Sections whose keys are the user's, where a misspelt key would add an entry rather than change one."""
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
-    """`key.path=value` texts. A value in [ ] or { } is YAML, `null` removes the key, and anything else is as typed."""
+    """`key.path=value` texts. `null` removes a key, [ ] or { } is YAML unless text is wanted, the rest is as typed."""
     changes: dict[str, Any] = {}
     for setting in settings:
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not (key and equals):
             raise InputError(Problem(f"'{setting}' is not a setting.", "Write key.path=value, as in seed=2."))
         changes[key] = None if value == "null" else value
-        if value[:1] + value[-1:] in ("[]", "{}") and not key.endswith("title"):
+        if value[:1] + value[-1:] in ("[]", "{}") and not _is_text(key.split("."), value):
             parsed = parse_yaml(value, f"--set {key}")
             if parsed.problems:
                 raise InputError(*parsed.problems)
@@ -25,11 +31,22 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
     return changes
 
 
+def _is_text(path: list[str], value: str) -> bool:
+    types = types_at(path)
+    return types == [str] or path[-1] == "label" or (types == [list[str]] and value.startswith("{"))
+
+
+def _nested(value: Any) -> str:
+    bare = not isinstance(value, str) or (value != "null" and re.fullmatch(r"[\w.][-\w.+*/<>=()%^ ]*(?<! )", value))
+    return described(value) if bare else json.dumps(value, ensure_ascii=False)
+
+
 def described(value: Any) -> str:
+    """As it would be typed after `--set key=`."""
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(described, value))}]"
+        return f"[{', '.join(map(_nested, value))}]"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {described(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{_nested(key)}: {_nested(item)}" for key, item in value.items()) + "}"
     return json.dumps(value) if value is None or isinstance(value, bool) else str(value).strip()
 
 
@@ -38,33 +55,46 @@ def changed(data: Any, path: list[str], value: Any, parent: str = "") -> Any:
     if not path:
         return value
     key, rest = path[0], path[1:]
+    if len(path) > MAX_DEPTH:
+        raise ValueError(f"The key has more than {MAX_DEPTH} parts.")
     if parent == "model" and isinstance(data, str):
         return _with_statement(data, ".".join(path), value)
     if parent == "draws" and isinstance(data, str | list):
         data = {"file": data}
     if isinstance(data, list):
-        if not key.isdecimal() or int(key) >= len(data):
+        if key not in map(str, range(len(data))):
             raise ValueError(f"'{parent}' is a list: name a position from 0 to {len(data) - 1}, or replace all of it.")
-        return [changed(item, rest, value) if index == int(key) else item for index, item in enumerate(data)]
+        kept = [] if value is None and not rest else [changed(data[int(key)], rest, value)]
+        return [*data[: int(key)], *kept, *data[int(key) + 1 :]]
     if data is not None and not isinstance(data, dict):
         raise ValueError(f"'{parent}' is a single value, with no '{key}' inside it.")
     data = data or {}
-    if ".".join(path) in data:
-        key, rest = ".".join(path), []
+    length = max((n for n in range(1, len(path) + 1) if ".".join(path[:n]) in data), default=1)  # keys may have dots
+    key, rest = ".".join(path[:length]), path[length:]
+    if key not in data and parent in OWN_NAMES and (near := _near(key, data)):
+        raise ValueError(f"'{parent}' has no '{key}'. Did you mean '{near}'? To add it, replace all of '{parent}'.")
+    if value is None and key not in data:
+        raise ValueError(f"There is no '{key}' to remove. {suggest(key, data)}")
     if value is None and not rest:
-        if key not in data:
-            raise ValueError(f"There is no '{key}' to remove. {suggest(key, data)}")
         return {name: item for name, item in data.items() if name != key}
     return {**data, key: changed(data.get(key), rest, value, key)}
 
 
+def _near(key: str, known: Iterable[str]) -> str | None:
+    by_case = {name.casefold(): name for name in known}
+    return next((by_case[name] for name in get_close_matches(key.casefold(), by_case, n=1, cutoff=0.75)), None)
+
+
 def _with_statement(model: str, name: str, replacement: Any) -> str:
-    statements = [text for _, text in logical_lines(model)]
-    for text in statements:
-        if name in defined_by(text):
+    if not isinstance(replacement, str | None):
+        raise ValueError(f"Give the whole line, as in '{name} = ...'.")
+    statements = [(start, text, defined_by(text)) for start, text in logical_lines(model)]
+    for start, text, names in statements:
+        if name.strip("`") in names:
+            if replacement and not re.search(r"(?<![<>=!])=|~", replacement):
+                raise ValueError(f"Give the whole line, as in '{name} = {replacement}'.")
             lines = model.split("\n")
-            start = next(number for number, found in logical_lines(model) if found == text)
-            lines[start : start + text.count("\n") + 1] = [str(replacement or "").strip()]
+            lines[start : start + text.count("\n") + 1] = [(replacement or "").strip()]
             return "\n".join(lines)
-    names = [found for text in statements for found in defined_by(text)]
-    raise ValueError(f"No line of the model defines '{name}'. {suggest(name, names)}")
+    known = [found for *_, names in statements for found in names]
+    raise ValueError(f"No line of the model defines '{name}'. {suggest(name, known)}")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from ptareport.base import Frozen
-from ptareport.spec.values import File, Texts
+from ptareport.spec.values import Texts
 
 
 def _lower(given: Any) -> Any:
@@ -47,7 +47,7 @@ class Report(Frozen):
     date: str | None = None
     """Shown as typed. The default is the day the numbers were computed."""
     draft: bool = False
-    logo: File | None = None
+    logo: str | None = None
     """A PNG or JPEG file."""
     sign_off: Texts = []
     """The roles that sign, such as `[Statistician, Clinical lead]`."""

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ptareport.base import Frozen
 from ptareport.results.series import JOINT, split_names
-from ptareport.spec.values import Number, Probability, Share, Span
+from ptareport.spec.values import Number, Probability, Share, Span, Whole, is_number
 
 MAX_TARGETS = 20
 MAX_PATIENTS = 2**22
@@ -26,7 +26,12 @@ class Target(Frozen):
         return self
 
 
-def _not_joint(targets: dict[str, Any]) -> dict[str, Any]:
+def _named(targets: dict[str, Any]) -> dict[str, Any]:
+    for name, target in targets.items():
+        if not name.strip():
+            raise ValueError("Every target needs a name.")
+        if name in Population.model_fields and is_number(str(getattr(target, "event", target)).removesuffix("%")):
+            raise ValueError(f"'{name}' is indented like a target. Line it up with 'targets'.")
     if JOINT in targets:
         raise ValueError(f"'{JOINT}' is the name for all targets at once. Give this target another name.")
     return targets
@@ -53,25 +58,31 @@ class EffectiveDoses(Frozen):
 class Pta(Frozen):
     """The probability, from parameter uncertainty alone, that the modelled response meets each target."""
 
-    targets: Annotated[dict[str, PtaTarget], Size, AfterValidator(_not_joint)]
+    targets: Annotated[dict[str, PtaTarget], Size, AfterValidator(_named)]
     confidence: Probability | None = None
     """The rule: a dose qualifies if the probability of meeting all targets is at least this."""
     dose_range: Span | None = None
     """Where target doses and EDp are sought. The default is 0 to the highest candidate."""
     effective_doses: EffectiveDoses | None = None
 
+    @model_validator(mode="after")
+    def _wide_range(self) -> Self:
+        if self.dose_range and self.dose_range[0] == self.dose_range[1]:
+            raise ValueError("'dose_range' needs two different doses.")
+        return self
+
 
 class Population(Frozen):
     """The share of patients who meet each target, and its distribution over draws."""
 
-    targets: Annotated[dict[str, str], Size, AfterValidator(_not_joint)]
+    targets: Annotated[dict[str, str], Size, AfterValidator(_named)]
     fraction: Share | None = None
     """The share of patients that is wanted."""
     confidence: Probability | None = None
     """The rule: a dose qualifies if P(share >= fraction) is at least this."""
     reference: str | None = None
     """The dose, or the regimen's label, that others are compared with. The default is each next lower dose."""
-    cohort: int | None = Field(None, ge=1, le=1_000_000)
+    cohort: Whole | None = Field(None, ge=1, le=1_000_000)
     """The size of a future cohort, for which the number of patients attaining is predicted."""
     utility: Any = Field(None, json_schema_extra={"type": ["string", "object", "null"]})
     """Weights on the four-way split, or an expression in the shares and the dose."""
@@ -79,7 +90,7 @@ class Population(Frozen):
     """`auto`: Sobol patients with exact integration. `sobol`: without it. `plain`: independent random patients."""
     precision: Probability | None = None
     """The standard error wanted for each draw's share, in place of the default rule."""
-    patients: int | None = Field(None, ge=2, le=MAX_PATIENTS)
+    patients: Whole | None = Field(None, ge=2, le=MAX_PATIENTS)
     """A fixed number of simulated patients for each draw."""
 
     @model_validator(mode="after")
@@ -88,10 +99,12 @@ class Population(Frozen):
             raise ValueError("'confidence' needs 'fraction': the share of patients that is wanted.")
         if self.patients is not None and self.precision is not None:
             raise ValueError("Give 'patients' or 'precision', not both.")
+        names = split_names(list(self.targets)) if len(self.targets) == 2 else []
+        if self.utility is not None and (taken := self.targets.keys() & names):
+            raise ValueError(f"In 'utility', '{min(taken)}' names a part of the four-way split. Rename the target.")
         if self.utility is not None and not isinstance(self.utility, str):
             if len(self.targets) != 2:
                 raise ValueError("'utility' weights need exactly two targets. Write an expression instead.")
-            names = split_names(list(self.targets))
             if not isinstance(self.utility, dict) or self.utility.keys() != set(names):
                 raise ValueError(f"'utility' needs a weight for each of: {', '.join(names)}.")
         return self
@@ -106,7 +119,7 @@ class Sweep(Frozen):
     """Or one of `constants`."""
     start: Number = Field(alias="from")
     to: Number
-    points: int = Field(11, ge=2, le=101)
+    points: Whole = Field(11, ge=2, le=101)
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

@@ -2,16 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
-from os import PathLike, fspath
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ptareport.errors import suggest
-
 MAX_LEVELS = 1_000
+RANGE = "{from: 0, to: 100, step: 5}"
 Level = dict[str, float | str]
 """A regimen or a labelled scenario: `label`, and the model variables it sets."""
 
@@ -28,8 +26,22 @@ def number(given: Any) -> float:
         value = math.nan
     if not math.isfinite(value):
         shown = "Nothing" if given is None else repr(given)[:60]
-        raise ValueError(f"{shown} is not a number. Write one number, without a unit.")
-    return value
+        raise ValueError(f"{shown} is not a number. Write one number, without a unit or arithmetic.")
+    return value + 0.0  # not -0
+
+
+def is_number(given: Any) -> bool:
+    try:
+        number(given)
+    except ValueError:
+        return False
+    return True
+
+
+def whole(given: Any) -> int:
+    if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", str(given)) or (value := number(given)) % 1:
+        raise ValueError(f"'{given}' is not a whole number. Write it without separators.")
+    return int(value)
 
 
 def share(given: Any) -> float:
@@ -43,10 +55,10 @@ def share(given: Any) -> float:
 def numbers(given: Any) -> list[float]:
     """One number, a list, or `{from, to, step}`, counted in decimals so that 0.1 + 0.2 is 0.3."""
     if isinstance(given, Mapping):
-        for key in given.keys() - {"from", "to", "step"}:
-            raise ValueError(f"'{key}' is not part of a range. {suggest(str(key), ['from', 'to', 'step'])}")
-        if len(given) < 3:
-            raise ValueError("A range needs 'from', 'to' and 'step'.")
+        if given.keys() != {"from", "to", "step"}:
+            raise ValueError(
+                f"Write a range as {RANGE}, or a list such as [{{label: low, x: 1}}, {{label: high, x: 2}}]."
+            )
         start, end, step = (Decimal(repr(number(given[key]))) for key in ("from", "to", "step"))
         if step <= 0 or end < start:
             raise ValueError("A range needs a 'step' above 0, and a 'to' that is not below 'from'.")
@@ -56,7 +68,7 @@ def numbers(given: Any) -> list[float]:
 
 def levels(given: Any) -> list[float] | list[str] | list[Level]:
     """Numbers, words, or labelled mappings that all set the same variables."""
-    if isinstance(given, Mapping) and given.keys() & {"from", "to", "step"}:
+    if isinstance(given, Mapping) and not given.keys() & {"label", "dose"}:
         return numbers(given)
     items = _items(given)
     if not any(isinstance(item, Mapping) for item in items):
@@ -69,15 +81,23 @@ def levels(given: Any) -> list[float] | list[str] | list[Level]:
             raise ValueError(f"Entry {position} has no '{key}', which another entry sets. Give each the same keys.")
     columns = {str(key): _settings([item[key] for item in items]) for key in keys}
     rows = [{key: column[index] for key, column in columns.items()} for index in range(len(items))]
-    labels = [
-        str(item.get("label") or ", ".join(f"{key} {shown(value)}" for key, value in row.items()))
-        for item, row in zip(items, rows, strict=True)
-    ]
+    labels = [_label(item.get("label"), row) for item, row in zip(items, rows, strict=True)]
     return [{"label": label, **row} for label, row in zip(_distinct(labels), rows, strict=True)]
+
+
+def _label(given: Any, variables: Level) -> str:
+    if isinstance(given, list | dict):
+        raise ValueError("A label must be text. Use quotes if it starts with [ or {.")
+    made = ", ".join(f"{key} {shown(value)}" for key, value in variables.items())
+    if not (label := made if given is None else str(given)).strip():
+        raise ValueError("An entry has an empty label.")
+    return label
 
 
 def doses(given: Any) -> list[float] | list[Level]:
     found: list[Any] = levels(given)
+    if isinstance(given, str) and isinstance(found[0], str):
+        raise ValueError(f"'{given[:60]}' is not a number. Write a list such as [10, 20, 40], or {RANGE}.")
     amounts = [number(item.get("dose", 0) if isinstance(item, dict) else item) for item in found]
     if min(amounts) < 0:
         raise ValueError("A dose cannot be negative.")
@@ -85,9 +105,9 @@ def doses(given: Any) -> list[float] | list[Level]:
 
 
 def span(given: Any) -> tuple[float, float]:
-    values = numbers(given)
-    if len(values) < 2:
-        raise ValueError("Give the lowest and the highest, as in [0, 100].")
+    values = [number(item) for item in given] if isinstance(given, list | tuple) else []
+    if len(values) < 2 or min(values) < 0:
+        raise ValueError("Give the lowest and the highest dose, as in [0, 100].")
     return min(values), max(values)
 
 
@@ -96,7 +116,11 @@ def shown(value: float | str) -> str:
 
 
 def _items(given: Any) -> list[Any]:
-    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
+    if isinstance(given, str) and re.fullmatch(r"[-+\d.eE\s]+,[-+\d.,eE\s]+", given):
+        raise ValueError(
+            f"'{given[:60]}' could be one number or several. Write a list as [10, 20] and decimals as 2.5."
+        )
+    items = given if isinstance(given, list) else [given]
     if not 0 < len(items) <= MAX_LEVELS:
         raise ValueError(f"Give between 1 and {MAX_LEVELS:,} values.")
     return items
@@ -104,7 +128,7 @@ def _items(given: Any) -> list[Any]:
 
 def _settings(items: list[Any]) -> list[Any]:
     """All numbers or all words. A list with one slip, such as [1, 2, 4x], is refused rather than read as words."""
-    if all(isinstance(item, str) for item in items) and not any(re.fullmatch(r"[-+\d.,eE\s]*\d", i) for i in items):
+    if all(isinstance(item, str) for item in items) and not any(is_number(item.replace(",", "")) for item in items):
         return items
     return [number(item) for item in items]
 
@@ -116,7 +140,6 @@ def _distinct(items: list[Any]) -> list[Any]:
 
 
 Number = Annotated[float, BeforeValidator(number)]
-Numbers = Annotated[list[float], BeforeValidator(numbers, json_schema_input_type=float | list[float] | Level)]
 _Share = Annotated[float, BeforeValidator(share, json_schema_input_type=float | str)]
 Share = Annotated[_Share, Field(gt=0, le=1)]
 Probability = Annotated[_Share, Field(gt=0, lt=1)]
@@ -132,4 +155,4 @@ Texts = Annotated[
     list[str],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given, json_schema_input_type=str | list[str]),
 ]
-File = Annotated[str, BeforeValidator(lambda given: fspath(given) if isinstance(given, PathLike) else given)]
+Whole = Annotated[int, BeforeValidator(whole)]

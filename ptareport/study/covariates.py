@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from ptareport.spec.analysis import Covariates
 from ptareport.spec.source import Source
 from ptareport.spec.values import shown
 from ptareport.study.grid import Axis, coded
+
+if TYPE_CHECKING:
+    from ptareport.tables.read import Table
 
 MAX_SUBGROUPS = 24
 COVARIATE = "a column of the covariates"
@@ -56,6 +60,7 @@ def read_patients(source: Source, spec: Covariates, wanted: Collection[str]) -> 
     }
     own = {key: name for key in ("weights", "subgroup_column") if (name := getattr(spec, key))}
     used = [*wanted, *(name for condition in conditions.values() for name in names_in(condition.value))]
+    used = [name for name in used if name not in source.analysis.constants]
     table = read_columns(draft.folder / spec.file, draft.folder, [*dict.fromkeys([*used, *own.values()])], spec.sheet)
     for key, name in own.items():
         if name not in table.columns:
@@ -66,10 +71,11 @@ def read_patients(source: Source, spec: Covariates, wanted: Collection[str]) -> 
     if weights.dtype.kind != "f" or weights.min() < 0 or not weights.any():
         cause = "The weights must be numbers, none negative and not all 0."
         raise InputError(draft.place("covariates", "weights").problem(cause))
-    weights = weights / weights.sum()
+    weights = weights / weights.max()
+    weights /= weights.sum()
     columns = {name: x if x.dtype.kind == "f" else coded(x.tolist()) for name, x in raw.items() if name in used}
     symbols = column_symbols({name: raw[name] for name in columns}, COVARIATE)
-    groups = dict(_by_condition(source, conditions, columns, symbols, table.names, table.size))
+    groups = dict(_by_condition(source, conditions, columns, symbols, table))
     if spec.subgroup_column:
         values = raw[spec.subgroup_column]
         groups = {shown(value): values == value for value in list(dict.fromkeys(values.tolist()))[: MAX_SUBGROUPS + 1]}
@@ -91,11 +97,14 @@ def _by_condition(
     conditions: dict[str, Statement],
     columns: dict[str, Floats],
     symbols: dict[str, Symbol],
-    names: Collection[str],
-    size: int,
+    table: "Table",
 ) -> Iterator[tuple[str, Flags]]:
     constants = {name: np.asarray(value) for name, value in source.analysis.constants.items()}
-    checker, builder = Checker(dict.fromkeys(constants, Symbol()) | symbols, names), Builder()
+    checker, builder = Checker(dict.fromkeys(constants, Symbol()) | symbols, table.names), Builder()
+    read = {name for condition in conditions.values() for name in names_in(condition.value)}
+    for name in sorted(read.intersection(constants, table.names)):
+        cause = f"'{name}' is defined twice: it is a constant and {COVARIATE}."
+        checker.problems.append(source.draft.place("constants", name).problem(cause, "Rename or remove one."))
     for condition in conditions.values():
         checker.expect(condition, condition.value, "condition")
     if checker.problems:
@@ -106,7 +115,7 @@ def _by_condition(
         except Undefined as error:
             cause = f"The subgroup '{name}' is undefined for patient {error.where.argmax() + 1}: {error.cause}."
             raise InputError(condition.place.problem(cause)) from None
-        yield name, np.broadcast_to(rows, size)
+        yield name, np.broadcast_to(rows, table.size)
 
 
 def _check_groups(source: Source, groups: dict[str, Flags], weights: Floats) -> None:
@@ -128,7 +137,8 @@ def _stratify(
     # Sorted rows make the outcome a smoother function of the patient's number, which Sobol points reward.
     order = np.lexsort([weights, *reversed(columns.values())])
     order = order[weights[order] > 0]
-    strata = [order[pattern[order] == value] for value in np.unique(pattern[order])]
+    order = order[np.argsort(pattern[order], kind="stable")]
+    strata = np.split(order, np.flatnonzero(np.diff(pattern[order])) + 1)
     mix = np.array([member[:, rows[0]] * weights[rows].sum() for rows in strata]).T
     axis = Axis(SUBGROUP, [{}] * len(strata), [*groups, OVERALL], mix / mix.sum(axis=1, keepdims=True))
     ends = [np.cumsum(weights[rows]) for rows in strata]

@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 
 from ptareport.errors import Problem, suggest
+from ptareport.language.parse import parse_expression
+from ptareport.language.syntax import Place, names_in
 from ptareport.results.design import Dose
+from ptareport.results.series import MIC
 from ptareport.spec.source import Source
-from ptareport.spec.values import number
+from ptareport.spec.values import is_number, number
 from ptareport.study.grid import Grid
+from ptareport.study.limits import plain_value
 from ptareport.study.model import Model
 
 MAX_SHARES = 100_000_000
@@ -18,20 +22,54 @@ MAX_FIXED_WORK = 200_000_000_000
 
 
 def dose_index(doses: list[Dose], label: str) -> int | None:
-    try:
-        amount = number(label)
-    except ValueError:
-        amount = None
+    amount = number(label) if is_number(label) else None
     matches = (i for i, d in enumerate(doses) if d.label == label or (d.regimen is None and d.amount == amount))
     return next(matches, None)
 
 
+def names_read(source: Source, models: list[Model]) -> set[str]:
+    """By the models, the targets, the subgroups and the utility."""
+    analysis = source.analysis
+    texts = [*(analysis.covariates.subgroups.values() if analysis.covariates else ())]
+    texts += [analysis.population.utility] if analysis.population else []
+    parts = (parse_expression(text, Place()).value for text in texts if isinstance(text, str))
+    return {name for part in parts for name in names_in(part)}.union(*(model.written.read() for model in models))
+
+
+def _without_effect(source: Source, models: list[Model]) -> Iterator[Problem]:
+    """A slip here would leave the results as they were, and so pass for a robust verdict."""
+    analysis, draft, read = source.analysis, source.draft, names_read(source, models)
+    unread = [name for model in models for name in model.constants if name not in read]
+    for key in draft.departures:
+        if (name := key.partition("constants.")[2]) in unread:
+            remedy = suggest(name, [known for model in models for known in model.constants if known in read])
+            yield draft.place(*key.split(".")).problem(f"Nothing reads the constant '{name}'.", remedy)
+    for name in sorted({"seed", "interval", "precision"}.intersection(unread)):
+        cause = f"'{name}' is under 'constants', and nothing reads it."
+        yield draft.place("constants", name).problem(cause, "As a setting it belongs at the top level.")
+    if analysis.mic_distribution and MIC not in read:
+        cause = f"Nothing reads '{MIC}', the variable that 'mic_distribution' supplies."
+        yield draft.place("mic_distribution").problem(cause, "Use it in the model or a target.")
+
+
+def _empty_windows(model: Model) -> Iterator[Problem]:
+    for event, limits in model.limits.items():
+        lower, upper = (plain_value(side.limit, {}) if side else None for side in (limits.lower, limits.upper))
+        if lower is not None and upper is not None and lower > upper:
+            yield event.problem(
+                event.value, "The lower limit is above the upper one.", "For outside a window, use 'or'."
+            )
+
+
 def feasibility(source: Source, grid: Grid, models: list[Model]) -> Iterator[Problem]:
     analysis, place = source.analysis, source.draft.place
+    yield from (*_without_effect(source, models), *_empty_windows(models[0]))
     for model in models:
         if model.draws and not model.parameters:
             cause = "No target depends on any column of the draws, so they would add no uncertainty."
-            yield place("draws").problem(cause, "Use them in the model, or remove 'draws' for fixed parameters.")
+            yield place(*model.written.home, "draws").problem(
+                cause, "Use them in the model, or remove 'draws' for fixed parameters."
+            )
     values = sum(model.size for model in models) * grid.cells
     fewer = "Use fewer draws, doses or scenarios."
     if values * len(models[0].population) > MAX_SHARES:

@@ -112,14 +112,17 @@ def _ordered(source: Source) -> tuple[list[Level], str]:
     settings: list[Any] = [item if isinstance(item, dict) else {"dose": item} for item in source.analysis.doses]
     numeric = [name for name, value in settings[0].items() if isinstance(value, float)]
     rate = {"dose", "tau"} <= set(numeric) and all(setting["tau"] > 0 for setting in settings)
-    order = source.analysis.dose_order or ("dose / tau" if rate else "dose" if "dose" in numeric else "listed")
+    given = source.analysis.dose_order
+    order = (given and " / ".join(part.strip() for part in given.split("/"))) or (
+        "dose / tau" if rate else "dose" if "dose" in numeric else "listed"
+    )
     if order == "dose / tau" and rate:
         return sorted(settings, key=lambda setting: round(setting["dose"] / setting["tau"], 12)), order
     if order in numeric:
         return sorted(settings, key=lambda setting: setting[order]), order
     if order == "listed" and "label" in settings[0]:
         return settings, order
-    remedy = suggest(order, [*numeric, *["listed"] * ("label" in settings[0])])
+    remedy = suggest(order, [*numeric, *["listed"] * ("label" in settings[0]), *["dose / tau"] * rate])
     raise InputError(source.draft.place("dose_order").problem(f"The doses cannot be ordered by '{order}'.", remedy))
 
 
@@ -132,8 +135,8 @@ def _mic_axis(source: Source, isolates: Isolates) -> Axis:
     """The listed MICs are reported; the table's MICs are computed too, for the average."""
     shares = {mic: share for mic, share in zip(isolates.mics, isolates.shares, strict=True) if share > 0}
     listed: list[Any] = list(source.analysis.scenarios.get(MIC, shares))
-    if not isinstance(listed[0], float):
-        raise InputError(source.draft.place("scenarios", MIC).problem("MICs must be numbers."))
+    if not isinstance(listed[0], float) or min(listed) <= 0:
+        raise InputError(source.draft.place("scenarios", MIC).problem("MICs must be numbers above 0."))
     computed = [*listed, *(mic for mic in shares if mic not in listed)]
     mix = np.vstack([np.eye(len(listed), len(computed)), [shares.get(mic, 0) for mic in computed]])
     return Axis(MIC, [{MIC: mic} for mic in computed], [*listed, None], mix)

@@ -7,11 +7,13 @@ from typing import Any
 
 from ptareport.errors import InputError, Problem
 from ptareport.language.syntax import Place
-from ptareport.spec.source import Draft, validate
-from ptareport.study.prepare import Shelf, Study, prepare
+from ptareport.spec.source import Draft, in_order, validate
+from ptareport.study.prepare import Shelf, Study, collecting, prepare
 from ptareport.study.threshold import Threshold, threshold_of
+from ptareport.text import check_file
 
 MAX_LOGO_BYTES = 2_000_000
+PRIMARY_ONLY = ("title", "question", "units", "labels", "estimand", "assumptions", "report", "sensitivity", "sweep")
 
 
 @dataclass(frozen=True)
@@ -26,26 +28,47 @@ class Plan:
 
 
 def departure(draft: Draft, changes: Mapping[str, Any], place: Place, shelf: Shelf) -> Study:
-    return prepare(validate(replace(draft, departures={}).with_changes(changes, place)), shelf)
+    return prepare(validate(_bare(draft).with_changes(changes, place)), shelf)
+
+
+def _bare(draft: Draft) -> Draft:
+    """Without what only the primary analysis uses, so that a departure may drop a variable that has a label."""
+    return replace(draft, data={key: draft.data[key] for key in draft.data if key not in PRIMARY_ONLY}, departures={})
+
+
+def _sensitivity(draft: Draft, name: str, changes: Mapping[str, Any], shelf: Shelf) -> Study:
+    if not changes:
+        raise InputError(draft.place("sensitivity", name).problem("It changes nothing.", "Add 'key.path: value'."))
+    other = _bare(draft)
+    for key, value in changes.items():
+        place = draft.place("sensitivity", name, key)
+        if key.split(".")[0] in PRIMARY_ONLY:
+            raise InputError(place.problem(f"'{key}' changes no result.", "Remove it."))
+        other = other.with_changes({key: value}, place)
+    return prepare(validate(other), shelf)
 
 
 def plan(draft: Draft, data: object = None) -> Plan:
-    shelf = Shelf(data)
-    study = prepare(validate(draft), shelf)
-    analysis, sensitivity = study.source.analysis, {}
+    shelf, source = Shelf(data), validate(draft)
+    analysis, study, threshold, logo, sensitivity = source.analysis, None, None, None, {}
     problems: list[Problem] = []
+    with collecting(problems):
+        study = prepare(source, shelf)
+        threshold = threshold_of(study, analysis.sweep) if analysis.sweep else None
+    with collecting(problems):
+        logo = _logo(draft, analysis.report.logo)
+    inherited = {problem.cause for problem in problems}
     for name, changes in analysis.sensitivity.items():
-        place = draft.place("sensitivity", name)
-        try:
-            if not changes:
-                raise InputError(place.problem("It changes nothing.", "Add 'key.path: value' entries."))
-            sensitivity[name] = departure(draft, changes, place, shelf)
-        except InputError as error:
-            problems += (replace(p, cause=f"In the sensitivity analysis '{name}': {p.cause}") for p in error.problems)
-    if problems:
-        raise InputError(*problems)
-    threshold = threshold_of(study, analysis.sweep) if analysis.sweep else None
-    return Plan(study, sensitivity, threshold, _logo(draft, analysis.report.logo), shelf)
+        found: list[Problem] = []
+        with collecting(found):
+            sensitivity[name] = _sensitivity(draft, name, changes, shelf)
+        own = (problem for problem in found if problem.cause not in inherited)
+        problems += (
+            replace(problem, cause=f"In the sensitivity analysis '{name}': {problem.cause}") for problem in own
+        )
+    if problems or study is None:
+        raise InputError(*in_order(problems))
+    return Plan(study, sensitivity, threshold, logo, shelf)
 
 
 def _logo(draft: Draft, name: str | None) -> str | None:
@@ -54,12 +77,11 @@ def _logo(draft: Draft, name: str | None) -> str | None:
     from PIL import Image
 
     path = draft.folder / name
+    check_file(path, MAX_LOGO_BYTES)
     try:
-        if path.stat().st_size > MAX_LOGO_BYTES:
-            raise OSError(f"it is larger than {MAX_LOGO_BYTES:,} bytes")
         with Image.open(path, formats=["PNG", "JPEG"]) as image:
             image.load()
-    except (OSError, Image.DecompressionBombError) as error:
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         cause = f"The logo '{name}' cannot be used: {getattr(error, 'strerror', None) or error}."
         raise InputError(draft.place("report", "logo").problem(cause, "Give a PNG or JPEG file.")) from None
     return base64.b64encode(path.read_bytes()).decode()

@@ -13,7 +13,7 @@ from ptareport.language.evaluate import Program
 from ptareport.language.graph import TooLarge
 from ptareport.results.design import Isolates
 from ptareport.results.inputs import Kind
-from ptareport.spec.source import Source
+from ptareport.spec.source import Source, in_order
 from ptareport.study.covariates import PatientTable, read_patients
 from ptareport.study.feasible import feasibility
 from ptareport.study.grid import Grid, build_grid
@@ -54,7 +54,7 @@ class Shelf:
 
 
 @contextmanager
-def _collecting(problems: list[Problem]) -> Iterator[None]:
+def collecting(problems: list[Problem]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -66,7 +66,7 @@ def prepare(source: Source, shelf: Shelf) -> Study:
     names: list[str | None] = [*analysis.models] or [None]
     written = {name: parse_written(source, name) for name in names}
     problems = [*source.problems, *(problem for parsed in written.values() for problem in parsed.problems)]
-    with _collecting(problems):
+    with collecting(problems):
         isolates = _isolates(source)
         grid = build_grid(source, isolates, None)
         patients, utility, models = None, None, []
@@ -75,15 +75,15 @@ def prepare(source: Source, shelf: Shelf) -> Study:
             patients = read_patients(source, analysis.covariates, list(dict.fromkeys(wanted)))
             grid = build_grid(source, isolates, patients.axis)
         for name in names:
-            with _collecting(problems):
+            with collecting(problems):
                 models.append(_model(scope_of(source, written[name], grid, patients), shelf))
-        with _collecting(problems):
+        with collecting(problems):
             utility = build_utility(source, grid)
         if not problems:
             problems += feasibility(source, grid, models)
         if not problems:
             return Study(source, grid, models, patients, isolates, utility)
-    raise InputError(*sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0)))
+    raise InputError(*in_order(problems))
 
 
 def _isolates(source: Source) -> Isolates | None:

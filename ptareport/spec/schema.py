@@ -1,0 +1,24 @@
+"""The JSON Schema of the analysis file, for values as an editor's YAML parser types them."""
+
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
+
+from ptareport.draws.options import Estimate, SourceSpec
+
+PATHS = [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]
+SHORTHANDS: dict[type, list[Any]] = {SourceSpec: PATHS, Estimate: [{"type": "number"}]}
+
+
+class EditorSchema(GenerateJsonSchema):
+    def generate(self, schema: Any, mode: JsonSchemaMode = "validation") -> JsonSchemaValue:
+        return {"$schema": self.schema_dialect, **super().generate(schema, mode)}
+
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
+        """An editor reads `version: 1.2` as a number, which is taken as text."""
+        return {"type": ["string", "number", "boolean"]}
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        full = super().model_schema(schema)
+        short = [form for section, forms in SHORTHANDS.items() if issubclass(schema["cls"], section) for form in forms]
+        return {"anyOf": [full, *short]} if short else full
