@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ptareport.arrays import Array, Floats
-from ptareport.estimate.sample import Ordered, Sample
+from ptareport.arrays import Array, Flags, Floats
+from ptareport.estimate.sample import ROUNDING, Ordered, Sample
 from ptareport.results.series import Scenario, Series
 
 FIXED = "the parameters are fixed, so there is no distribution over draws"
@@ -30,6 +30,11 @@ class Column:
 
     def arrays(self) -> dict[str, Floats]:
         return {f.name: array for f in fields(self) if isinstance(array := getattr(self, f.name), np.ndarray)}
+
+    def without(self, doses: Flags, reason: str) -> "Column":
+        """With nulls at some doses."""
+        arrays = {name: np.where(doses, np.nan, array) for name, array in self.arrays().items()}
+        return Column(**arrays, reason=self.reason or reason)
 
     def series(self, estimand: str, target: str, statistic: str, scenarios: Sequence[Scenario]) -> Iterator[Series]:
         rows = {name: array.reshape(len(scenarios), -1) for name, array in self.arrays().items()}
@@ -64,14 +69,23 @@ def proportion(value: Floats, mcse: Floats, bound: float, patients: Floats | Non
     )
 
 
+def event_error(sample: Sample, event: Array) -> Floats:
+    """Models that each agree with themselves in every draw show no scatter; the error of one event stands in."""
+    error = sample.error(event)
+    return np.where(error > ROUNDING, error, sample.one_event)
+
+
 def probability(sample: Sample, event: Array) -> Column:
-    return proportion(sample.mean(event), sample.error(event), sample.bound)
+    return proportion(sample.mean(event), event_error(sample, event), sample.bound)
+
+
+def levels(interval: float) -> dict[str, float]:
+    return {name: (1 + side * interval) / 2 for name, side in TAILS.items()}
 
 
 def quantiles(ordered: Ordered, interval: float, reason: str | None = None) -> dict[str, Column]:
     columns = {}
-    for name, side in TAILS.items():
-        level = (1 + side * interval) / 2
+    for name, level in levels(interval).items():
         value = ordered.quantile(level)
         columns[name] = Column(value, ordered.quantile_error(level, value), reason=reason)
     return columns

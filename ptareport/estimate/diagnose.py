@@ -8,8 +8,9 @@ import numpy as np
 
 from ptareport.arrays import Floats, Ints
 from ptareport.draws.model import Draws
-from ptareport.estimate.columns import finite
-from ptareport.estimate.sample import SHORTEST_CHAIN, Sample, Stratum, by_chain
+from ptareport.estimate.chains import SHORTEST_CHAIN, by_chain
+from ptareport.estimate.columns import finite, levels
+from ptareport.estimate.sample import Sample, Stratum
 from ptareport.results.design import Parameter, Sampling
 from ptareport.study.model import TARGET_DOSE
 
@@ -28,10 +29,9 @@ def diagnose(
     stratum = Stratum(
         draws.size, 1.0, None if draws.weights is None or not np.ptp(draws.weights) else draws.weights, lengths
     )
-    levels = np.array([0.5, (1 - interval) / 2, (1 + interval) / 2])
     described = []
     for name, column in parameters.items():
-        median, lower, upper = finite(Sample([stratum]).ordered(column).quantile(levels))
+        median, lower, upper = finite(Sample([stratum]).ordered(column).quantile(list(levels(interval).values())))
         mixing = _mixing(column, lengths) if lengths is not None else {}
         described.append(
             Parameter(name=name.removeprefix(TARGET_DOSE), median=median, lower=lower, upper=upper, **mixing)
@@ -54,7 +54,8 @@ def diagnose(
 def _mixing(column: Floats, lengths: Ints) -> dict[str, float | None]:
     from arviz_stats.base import array_stats
 
-    chains = by_chain(column, lengths)[:, :: -(-len(column) // MOST_RANKED)]
+    step = -(-len(column) // MOST_RANKED)
+    chains = by_chain(column, len(lengths) if len(column) // step >= SHORTEST_CHAIN * len(lengths) else 1)[:, ::step]
     if chains.shape[1] < SHORTEST_CHAIN or chains.min() == chains.max():
         return {}
     # All three are rank-based, so any value above the rest can stand for "never reached".

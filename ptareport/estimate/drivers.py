@@ -5,7 +5,7 @@ import numpy as np
 from ptareport.estimate.outcome import Simulated, Summary
 from ptareport.results.record import Drivers
 
-FEWEST_DRAWS, MOST_DRAWS, MOST_BINS = 100, 50_000, 20
+FEWEST_DRAWS, MOST_BINS = 100, 20
 
 
 def drivers_of(models: list[Simulated], summary: Summary) -> Drivers | None:
@@ -22,16 +22,16 @@ def drivers_of(models: list[Simulated], summary: Summary) -> Drivers | None:
     spreads = sample.spread(shares[np.arange(len(doses)), doses])
     if spreads.max() < 1e-4:
         return None
-    scenario, step = int(spreads.argmax()), -(-sample.size // MOST_DRAWS)
-    weights = sample.weights[::step] / sample.weights[::step].sum()
-    share = shares[scenario, doses[scenario], ::step]
+    scenario, weights = int(spreads.argmax()), sample.weights
+    share = shares[scenario, doses[scenario]]
     share = share - weights @ share
     bins = min(MOST_BINS, int(only.stratum.effective) // 20)
     chance = (bins - 1) * (weights @ weights)  # what unrelated bins explain by luck
     explained, rising = {}, {}
+    read = only.model.graph.leaves(only.model.population.values(), "input")
     for name, column in only.model.parameters.items():
-        if column.min() < column.max():
-            order = np.argsort(column[::step])
+        if name in read and column.min() < column.max():
+            order = np.argsort(column)
             mass = weights[order]
             index = ((np.cumsum(mass) - mass / 2) * bins).astype(int)
             sums, masses = np.bincount(index, mass * share[order]), np.bincount(index, mass)

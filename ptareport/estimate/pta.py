@@ -1,6 +1,5 @@
 """Parameter PTA by direct evaluation: the share of draws whose modelled response meets a target at each dose."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from ptareport.arrays import Array, Flags
 from ptareport.estimate.columns import Column, probability, quantiles, side_by_side
 from ptareport.estimate.curves import Curves, parameter_scenarios
-from ptareport.estimate.ranking import by_chain_columns, lowest
+from ptareport.estimate.ranking import by_chain_columns, first_to_meet
 from ptareport.estimate.sample import Sample
 from ptareport.estimate.work import Work, blocks
 from ptareport.results.series import Series
@@ -45,28 +44,28 @@ def _scenario(curves: Curves, sample: Sample, work: Work, brief: bool) -> Column
             columns |= {("response", target, name): column for name, column in summary.items()}
         return columns, np.packbits(np.stack(found[: len(targets)]), axis=-1)
 
-    parts: dict[tuple[str, str, str], list[Column]] = defaultdict(list)
-    earlier = np.zeros((len(targets), 1, sample.size), bool)
-    for columns, packed in work.map("Evaluating draws", block, blocks(len(study.grid.doses), BLOCK // sample.size)):
-        for key, column in columns.items():
-            parts[key].append(column)
-        if not (brief or fixed):
-            met = np.unpackbits(packed, axis=-1, count=sample.size).view(bool)
-            for index, target in enumerate(targets):
-                ranks = lowest(sample, met[index], earlier[index])
-                parts["pta", target, "prob_lowest"].append(ranks["prob_lowest"])
-                parts["pta", target, "prob_none"] = [ranks["prob_none"]]
-            earlier |= met.any(axis=2)
-    return {key: side_by_side(columns) for key, columns in parts.items()}
+    found = work.map("Evaluating draws", block, blocks(len(study.grid.doses), BLOCK // sample.size))
+    columns = {key: side_by_side([part[key] for part, _ in found]) for key in found[0][0]}
+    for index, target in enumerate([] if brief or fixed else targets):
+        ranks = _lowest(sample, [packed[index] for _, packed in found])
+        columns |= {("pta", target, name): column for name, column in ranks.items()}
+    return columns
+
+
+def _lowest(sample: Sample, packed: list[Array]) -> dict[str, Column]:
+    """`packed` holds the indicators as bits, for consecutive blocks of doses."""
+    done = np.zeros((1, sample.size), bool)
+    unpacked = (np.unpackbits(bits, axis=-1, count=sample.size).view(bool) for bits in packed)
+    first = side_by_side([probability(sample, first_to_meet(met, done)) for met in unpacked])
+    return {"prob_lowest": first, "prob_none": probability(sample, ~done)}
 
 
 def _attainment(sample: Sample, met: Flags) -> dict[str, Column]:
     found = probability(sample, met)
     value, mcse = found.value, found.arrays()["mcse"]
     # Where every draw agrees, the indicator says nothing about dependence; the parameters' own ESS stands in.
-    varied = mcse > 0
-    effective = 1 / sum(stratum.share**2 / stratum.effective for stratum in sample.strata)
-    ess = np.where(varied, value * (1 - value) / np.where(varied, mcse, 1) ** 2, effective)
+    varied = (mcse > 0) & (mcse != sample.one_event)
+    ess = np.where(varied, value * (1 - value) / np.where(varied, mcse, 1) ** 2, sample.effective)
     return {
         "probability": found,
         "n_attaining": Column(np.count_nonzero(met, axis=-1).astype(float)),

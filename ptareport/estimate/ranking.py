@@ -1,21 +1,35 @@
-"""Statistics that both estimands share: which dose is the lowest to meet a target, and each chain's own estimate."""
+"""Which dose is the lowest to meet a target, which is best, and each chain's own estimate."""
 
 import numpy as np
 
-from ptareport.arrays import Array, Flags
+from ptareport.arrays import Array, Flags, Floats
 from ptareport.estimate.columns import Column, probability
 from ptareport.estimate.sample import Sample
+from ptareport.language.functions import TIE
 
 MOST_CHAINS = 16
 
 
-def lowest(sample: Sample, met: Flags, earlier: Flags | None = None) -> dict[str, Column]:
-    """`met` is (scenario, dose, draw); `earlier` marks draws that a lower dose, outside this block, already meets."""
-    first, done = np.empty(met.shape, bool), np.zeros(met[:, 0].shape, bool) if earlier is None else earlier.copy()
+def first_to_meet(met: Flags, done: Flags) -> Flags:
+    """`met` is (scenario, dose, draw). `done` marks the draws that a lower dose meets, and is brought up to date."""
+    first = np.empty(met.shape, bool)
     for dose in range(met.shape[1]):
         first[:, dose] = met[:, dose] & ~done
         done |= met[:, dose]
-    return {"prob_lowest": probability(sample, first), "prob_none": probability(sample, ~done)}
+    return first
+
+
+def lowest(sample: Sample, met: Flags) -> dict[str, Column]:
+    done = np.zeros(met[:, 0].shape, bool)
+    return {"prob_lowest": probability(sample, first_to_meet(met, done)), "prob_none": probability(sample, ~done)}
+
+
+def best(sample: Sample, values: Floats) -> dict[str, Column]:
+    """Doses that tie for the highest value share the draw equally."""
+    highest = values.max(axis=1, keepdims=True)
+    top = values >= highest - TIE * np.abs(highest)
+    ties = top.sum(axis=1, keepdims=True)
+    return {"prob_best": probability(sample, top if ties.max() == 1 else top / ties)}
 
 
 def by_chain_columns(statistic: str, sample: Sample, values: Array) -> dict[str, Column]:

@@ -13,19 +13,11 @@ from typing import Any
 import numpy as np
 
 from ptareport.arrays import Array, Floats, Ints
+from ptareport.estimate.chains import SHORTEST_CHAIN, variance_of_mean
 
-LONGEST_CHAIN = 4_000
-"""Longer chains are averaged in batches first, which leaves the error of their mean as it is."""
-SHORTEST_CHAIN = 4
 ONE_SIDED = 0.05
-
-
-def by_chain(x: Array, lengths: Ints) -> Array:
-    """From (..., draw) to (..., chain, draw), cutting all chains to the shortest."""
-    shortest = lengths.min()
-    if lengths.max() == shortest:
-        return x.reshape(*x.shape[:-1], len(lengths), shortest)
-    return np.stack([x[..., end - shortest : end] for end in np.cumsum(lengths)], axis=-2)
+ROUNDING = 1e-13
+"""What summing weights may leave of an exact 0."""
 
 
 @dataclass(frozen=True)
@@ -47,31 +39,16 @@ class Stratum:
 
     def variance(self, x: Array) -> Any:
         """Of the mean."""
-        mean = self.mean(x)
+        mean, scale = self.mean(x), 1
         if x.dtype == bool and self.weights is None:
-            variance = mean * (1 - mean) / self.size
+            independent = mean * (1 - mean) / self.size
         else:
-            x = (x - mean[..., None]) * (1 / self.size if self.weights is None else self.weights)
-            variance = np.einsum("...i,...i->...", x, x)
-        if self.chains is None or self.chains.min() < SHORTEST_CHAIN:
-            return variance
-        return variance * _inflation(by_chain(x, self.chains))
-
-
-def _inflation(chains: Array) -> Floats:
-    """N / ESS."""
-    from arviz_stats.base import array_stats
-
-    flat = chains.reshape(-1, *chains.shape[-2:])
-    factor = np.ones(len(flat))
-    varied = np.flatnonzero(flat.max(axis=(1, 2)) > flat.min(axis=(1, 2)))
-    batch = -(-flat.shape[-1] // LONGEST_CHAIN)
-    for index in varied:
-        x = flat[index, :, : flat.shape[-1] // batch * batch].astype(float)
-        if (spread := x.std()) > 0:
-            means = x.reshape(len(x), -1, batch).mean(axis=-1) / spread
-            factor[index] = x.size * means.var() / array_stats.ess(means, method="mean")
-    return factor.reshape(chains.shape[:-2])
+            x, scale = (x - mean[..., None]) * (1 / self.size if self.weights is None else self.weights), self.size
+            independent = np.einsum("...i,...i->...", x, x)
+        if self.chains is None or self.size < SHORTEST_CHAIN:
+            return independent
+        chained = scale**2 * variance_of_mean(x, len(self.chains))
+        return np.where(chained > 0, chained, independent)
 
 
 @dataclass(frozen=True)
@@ -92,9 +69,18 @@ class Sample:
         return len(self.strata) == 1 and self.strata[0].weights is None
 
     @property
+    def effective(self) -> float:
+        return 1 / sum(stratum.share**2 / stratum.effective for stratum in self.strata)
+
+    @property
     def bound(self) -> float:
         """The one-sided 95% bound on the probability of an event that no draw shows."""
         return sum(stratum.share * (1 - float(ONE_SIDED ** (1 / stratum.effective))) for stratum in self.strata)
+
+    @property
+    def one_event(self) -> float:
+        """The error of a probability that rests on a single draw."""
+        return self.bound / 3
 
     def _split(self, x: Array) -> list[tuple[Stratum, Array]]:
         ends = np.cumsum([stratum.size for stratum in self.strata])
@@ -102,7 +88,7 @@ class Sample:
 
     def mean(self, x: Array) -> Floats:
         mean = np.asarray(sum(stratum.share * stratum.mean(part) for stratum, part in self._split(x)))
-        return np.where(np.abs(mean - 1) < 1e-13, 1.0, mean)
+        return np.where(np.abs(mean - 1) < ROUNDING, 1.0, mean)
 
     def error(self, x: Array) -> Floats:
         return np.asarray(np.sqrt(sum(s.share**2 * s.variance(part) for s, part in self._split(x))))
@@ -135,7 +121,7 @@ class Ordered:
         else:
             position = np.round(self._spread_out(levels) * (self.sample.size - 1), 9)
             low, high = (self._take(end(position)) for end in (np.floor, np.ceil))
-            with np.errstate(invalid="ignore"):
+            with np.errstate(invalid="ignore", over="ignore"):
                 found = np.where(low == high, low, low + (position % 1) * (high - low))
         return found if np.ndim(level) else found[..., 0]
 
@@ -144,8 +130,8 @@ class Ordered:
         ends = [np.clip(self._spread_out(levels) + nudge, 1e-13, 1 - 1e-10) for nudge in (-1e-12, 1e-12)]
         cumulative, size = self.cumulative, self.sample.size
         low, high = (self._take(end * size if cumulative is None else _search(cumulative, end)) for end in ends)
-        with np.errstate(invalid="ignore"):
-            return (low + high) / 2
+        with np.errstate(invalid="ignore", over="ignore"):
+            return low / 2 + high / 2
 
     def _spread_out(self, levels: Floats) -> Floats:
         return np.broadcast_to(levels, (*self.rising.shape[:-1], levels.shape[-1]))
@@ -155,13 +141,17 @@ class Ordered:
 
     def quantile_error(self, level: float, value: Floats) -> Floats:
         """Half the distance between the quantiles one standard error of the level to each side."""
-        if self.cumulative is None and self.sample.strata[0].chains is None:
-            step = np.full(value.shape, np.sqrt(level * (1 - level) / self.sample.size))
-        else:
-            step = self.sample.error(self.values <= value[..., None])
+        step = np.full(value.shape, np.sqrt(level * (1 - level) / self.sample.effective))
+        if self.cumulative is not None or self.sample.strata[0].chains is not None:
+            found = self.sample.error(self.values <= value[..., None])
+            step = np.where(found > ROUNDING, found, step)
         ends = self.quantile(level + np.stack([-step, step], axis=-1))
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
             return (ends[..., 1] - ends[..., 0]) / 2
+
+    def at_most(self, limits: Floats) -> Floats:
+        """P(x <= limit), for each of a list of limits."""
+        return self.below(np.nextafter(limits, np.inf))
 
     def below(self, limits: Floats) -> Floats:
         """P(x < limit), for each of a list of limits."""
@@ -169,7 +159,7 @@ class Ordered:
         if self.cumulative is None:
             return count / self.sample.size
         inside = np.take_along_axis(self.cumulative, count - 1, axis=-1)
-        return np.where(count == self.sample.size, 1.0, np.where(count > 0, inside, 0.0))
+        return np.where(count == self.sample.size, 1.0, np.where(count > 0, np.minimum(inside, 1), 0.0))
 
 
 def _search(rising: Array, values: Array) -> Ints:

@@ -14,8 +14,10 @@ class Recipe:
     """How the patients were made, so that a sensitivity analysis can meet the same ones."""
 
     dimensions: tuple[str, ...] = ()
-    count: int = 0
     width: float = 1
+    stages: tuple[int, ...] = ()
+    probe_stages: tuple[int, ...] = ()
+    """The sizes that the cohorts grew through. Plain random numbers and the rounding of sums depend on them."""
 
 
 @dataclass(frozen=True)

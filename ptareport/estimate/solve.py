@@ -53,6 +53,16 @@ def first_crossing(holds: Function, grid: Floats, met: Flags) -> Crossing:
     return Crossing(np.where(ever, high, np.inf), ever & (np.count_nonzero(met, axis=0) < len(grid) - first))
 
 
+def checked_crossing(holds: Function, grid: Floats, candidates: Floats) -> tuple[Floats, Flags, Flags]:
+    """The first crossing, and whether a draw that keeps the target is contradicted by evaluation at a candidate."""
+    dose, lost = first_crossing(holds, grid, on_grid(holds, grid).astype(bool))
+    if not len(candidates):
+        return dose, lost, np.zeros_like(lost)
+    doses = candidates[:, None]
+    clear = np.abs(dose - doses) > 1e-8 * (grid[-1] - grid[0])
+    return dose, lost, ~lost & (clear & ((dose <= doses) != holds(doses))).any(axis=0)
+
+
 def effective_doses(response: Function, grid: Floats, levels: list[float]) -> list[Floats]:
     """For each level p, the lowest dose whose rise from the start of the range is p times the largest rise in it."""
     values = on_grid(response, grid)

@@ -2,27 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ptareport.arrays import Floats
-from ptareport.estimate.columns import TAILS, Column, finite, probability, quantiles
+from ptareport.estimate.columns import Column, probability, quantiles
 from ptareport.estimate.curves import Curves, parameter_scenarios
-from ptareport.estimate.sample import Sample
-from ptareport.estimate.solve import NotSolvable, effective_doses, first_crossing, on_grid, search_grid
+from ptareport.estimate.plotted import reached_curve, response_curve
+from ptareport.estimate.sample import Ordered, Sample
+from ptareport.estimate.solve import NotSolvable, checked_crossing, effective_doses, search_grid
 from ptareport.estimate.work import Work, blocks
 from ptareport.results.record import Finding
 from ptareport.results.series import Curve, Scenario, Series
-from ptareport.spec.targets import Pta
+from ptareport.spec.targets import EffectiveDoses, Pta
 from ptareport.study.model import TARGET_DOSE
 from ptareport.study.prepare import Study
 
 BLOCK = 8_000
 MOST_SOLVED = 5_000_000
 """Draws x scenarios, beyond which target doses are not solved."""
-MOST_CURVES, STEPS, CURVE_POINTS = 12, 300, 41
-NEVER = "the target is not reached within the dose range in this share of draws"
+MOST_CURVES = 12
+NEVER = {
+    "target_dose": "the target is not reached within the dose range in this share of draws",
+    "effective_dose": "there is no effect within the dose range in this share of draws",
+}
 
 
 @dataclass
@@ -39,9 +44,7 @@ class Solved:
         groups = parameter_scenarios(self.study)
         for name, target in self.section.targets.items():
             if target.target_dose is not None:
-                given = [model.parameters[TARGET_DOSE + target.target_dose] for model in self.study.models]
-                scenarios = [scenario for group in groups for scenario in group]
-                self._distribution("target_dose", name, np.concatenate(given), scenarios, True)
+                self._given(name, target.target_dose, [scenario for group in groups for scenario in group])
         if self.study.grid.doses[0].regimen is not None or self._grid[0] == self._grid[-1]:
             return self
         if self.sample.size * len(groups) > MOST_SOLVED:
@@ -49,23 +52,24 @@ class Solved:
             return self
         for scenarios in groups:
             for name in self.study.models[0].written.pta:
-                try:
-                    self._target(name, scenarios, len(groups) <= MOST_CURVES)
-                except NotSolvable:
-                    self._note("not_solved", name, too_large=False)
-            try:
-                self._effective(scenarios)
-            except NotSolvable:
-                self._note("not_solved", "", too_large=False)
+                self._attempt(name, self._target, name, scenarios, len(groups) <= MOST_CURVES)
+            if self.section.effective_doses:
+                self._attempt("", self._effective, self.section.effective_doses, scenarios)
         return self
 
-    @property
+    @cached_property
     def _candidates(self) -> Floats:
         return self.study.grid.axes[0].columns()["dose"]
 
-    @property
+    @cached_property
     def _grid(self) -> Floats:
         return search_grid(*(self.section.dose_range or (0, self._candidates.max())))
+
+    def _attempt(self, target: str, step: Callable[..., None], *arguments: Any) -> None:
+        try:
+            step(*arguments)
+        except NotSolvable:
+            self._note("not_solved", target, too_large=False)
 
     def _note(self, code: str, target: str, **data: Any) -> None:
         """Across scenarios, the finding with the largest first value is kept."""
@@ -77,87 +81,57 @@ class Solved:
         found = self.work.map("Solving doses", solve, blocks(self.sample.size, BLOCK))
         return np.concatenate([np.array(part, float) for part in found], axis=-1)
 
+    def _given(self, name: str, column: str, scenarios: list[Scenario]) -> None:
+        dose = np.concatenate([model.parameters[TARGET_DOSE + column] for model in self.study.models])
+        ordered = self._distribution("target_dose", name, dose, scenarios)
+        if scenarios:
+            self.curves.append(reached_curve(name, scenarios[0], ordered))
+
     def _target(self, name: str, scenarios: list[Scenario], drawn: bool) -> None:
-        event, grid, candidates = (
-            Curves(self.study, scenarios[0], lambda m: [m.pta[name]]),
-            self._grid,
-            self._candidates,
-        )
+        event = Curves(self.study, scenarios[0], lambda model: [model.pta[name]])
         if not event.depends_on_dose():
             return
         if drawn and name in self.study.models[0].responses:
-            self._response(name, scenarios[0])
-        inside = candidates[(candidates >= grid[0]) & (candidates <= grid[-1])][:, None]
-
-        def solve(draws: slice) -> Any:
-            def holds(doses: Floats) -> Any:
-                return event.at(doses, draws)[0]
-
-            dose, lost = first_crossing(holds, grid, on_grid(holds, grid).astype(bool))
-            clear = np.abs(dose - inside) > 1e-8 * (grid[-1] - grid[0])
-            return dose, lost, ~lost & (clear & ((dose <= inside) != holds(inside))).any(axis=0)
-
-        dose, lost, disagree = self._for_all_draws(solve)
+            self.curves.append(response_curve(self.study, name, scenarios[0], self.sample, self.work))
+        grid, candidates = self._grid, self._candidates
+        inside = (candidates >= grid[0]) & (candidates <= grid[-1])
+        dose, lost, disagree = self._for_all_draws(
+            lambda draws: checked_crossing(lambda doses: event.at(doses, draws)[0], grid, candidates[inside])
+        )
         if self.sample.mean(dose == grid[0]) >= 0.5:
             return  # a limit that holds without the drug, such as a safety limit, has no dose that reaches it
-        self._distribution("target_dose", name, dose, scenarios, drawn)
-        shortcut = 1 - self.sample.ordered(-dose).below(-candidates * (1 + 1e-7))
-        self._store("target_dose", name, {"prob_reached": Column(shortcut[None])}, scenarios)
-        if lost.any():
-            self._note("not_monotone", name, share=float(self.sample.mean(lost)), count=int(lost.sum()))
-        self._note("cross_check", name, disagreeing=int(disagree.sum()), compared=int((lost == 0).sum()))
+        ordered = self._distribution("target_dose", name, dose, scenarios)
+        if drawn and self.study.models[0].draws:
+            self.curves.append(reached_curve(name, scenarios[0], ordered))
+        # Bisection ends just above the crossing, which must not count against a candidate that lies on it.
+        reached = Column(ordered.at_most(candidates * (1 + 1e-7))).without(~inside, "the dose is outside dose_range")
+        self._store("target_dose", name, {"prob_reached": reached}, scenarios)
+        if share := float(self.sample.mean(lost)):
+            self._note("not_monotone", name, share=share, count=int(lost.sum()))
+        compared = int((lost == 0).sum()) if inside.any() else 0
+        self._note("cross_check", name, disagreeing=int(disagree.sum()), compared=compared)
 
-    def _effective(self, scenarios: list[Scenario]) -> None:
-        wanted = self.section.effective_doses
-        if wanted is None:
-            return
+    def _effective(self, wanted: EffectiveDoses, scenarios: list[Scenario]) -> None:
         response = Curves(self.study, scenarios[0], lambda model: [model.response or 0])
         sign, grid = 1 if wanted.direction == "increasing" else -1, self._grid
         found = self._for_all_draws(
             lambda draws: effective_doses(lambda dose: sign * response.at(dose, draws)[0], grid, wanted.levels)
         )
         for level, dose in zip(wanted.levels, found, strict=True):
-            self._distribution("effective_dose", f"ED{100 * level:g}", dose, scenarios, False)
+            self._distribution("effective_dose", f"ED{100 * level:g}", dose, scenarios)
 
     def _store(self, estimand: str, name: str, columns: dict[str, Column], scenarios: list[Scenario]) -> None:
         for statistic, column in columns.items():
             for scenario in scenarios:
                 self.series += column.series(estimand, name, statistic, [scenario])
 
-    def _distribution(self, estimand: str, name: str, dose: Floats, scenarios: list[Scenario], drawn: bool) -> None:
+    def _distribution(self, estimand: str, name: str, dose: Floats, scenarios: list[Scenario]) -> Ordered:
         """Draws without such a dose stay in the denominator, as infinite."""
-        columns = quantiles(self.sample.ordered(dose[None]), self.study.source.analysis.interval, NEVER)
+        ordered = self.sample.ordered(dose[None])
         if self.study.models[0].draws is None:
-            self._store(estimand, name, {"median": Column(dose, reason=NEVER)}, scenarios)
-            return
-        self._store(estimand, name, columns | {"prob_never": probability(self.sample, np.isinf(dose)[None])}, scenarios)
-        if drawn:
-            steps = np.unique(dose[np.isfinite(dose)])
-            steps = steps[np.unique(np.linspace(0, len(steps) - 1, min(STEPS, len(steps))).astype(int))]
-            reached = finite(1 - self.sample.ordered(-dose).below(-steps)) if len(steps) else []
-            values = {"prob_reached": reached}
-            self.curves.append(
-                Curve(estimand=estimand, target=name, scenario=scenarios[0], dose=steps.tolist(), values=values)
-            )
-
-    def _response(self, name: str, scenario: Scenario) -> None:
-        response = Curves(self.study, scenario, lambda model: [model.responses[name]])
-        low, high = self._candidates[0] if len(self._candidates) > 1 else 0, self._candidates[-1]
-        doses = np.unique(
-            [*(low + (high - low) * np.linspace(0, 1, CURVE_POINTS) ** 2), *self._candidates[:CURVE_POINTS]]
-        )
-        levels = (1 + np.array(list(TAILS.values())) * self.study.source.analysis.interval) / 2
-
-        def block(part: slice) -> Floats:
-            [values] = response.at(doses[part, None])
-            return np.where(
-                np.isnan(values).any(axis=1, keepdims=True), np.nan, self.sample.ordered(values).quantile(levels)
-            )
-
-        found = np.concatenate(
-            self.work.map("Evaluating draws", block, blocks(len(doses), 500_000 // self.sample.size))
-        )
-        values = {statistic: finite(column) for statistic, column in zip(TAILS, found.T, strict=True)}
-        self.curves.append(
-            Curve(estimand="response", target=name, scenario=scenario, dose=doses.tolist(), values=values)
-        )
+            columns = {"median": Column(dose, reason=NEVER[estimand])}
+        else:
+            columns = quantiles(ordered, self.study.source.analysis.interval, NEVER[estimand])
+            columns["prob_never"] = probability(self.sample, np.isinf(ordered.values))
+        self._store(estimand, name, columns, scenarios)
+        return ordered
