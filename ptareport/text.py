@@ -45,7 +45,7 @@ def encoding_of(data: bytes, path: Path) -> str:
     """The first of `ENCODINGS` that `data` is valid in. UTF-16 and UTF-32 need their byte-order mark."""
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match)[:1000]:
+    if match is None or str(match).count("\0", 0, 1000) > 1:
         raise InputError(Problem("This is not text in a known encoding.", "Save it as UTF-8 text.", str(path)))
     return match.encoding.replace("utf_8", "utf_8_sig")
 

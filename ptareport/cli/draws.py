@@ -52,7 +52,8 @@ def draws(
 
     shares = np.full(read.size, 1 / read.size) if read.weights is None else read.weights
     with np.errstate(all="ignore"):
-        means = {name: float(shares @ values) for name, values in read.columns.items()}
+        # Centred on the first draw, so that a fixed parameter comes out exactly.
+        means = {name: float(values[0] + shares @ (values - values[0])) for name, values in read.columns.items()}
         shown = list(means)[:MAX_SHOWN]
         rows = [(name, means[name], math.sqrt(shares @ (read.columns[name] - means[name]) ** 2)) for name in shown]
     (reading,) = read.readings

@@ -112,6 +112,8 @@ def _kind(part: Part, spec: SourceSpec) -> Kind | None:
 
 def _chains(parts: Sequence[Part]) -> tuple[Ints, Ints | slice]:
     """Each draw's chain after sorting, and the order that sorts them. No chain spans two files."""
+    if all(part.chain is None and part.iteration is None for part in parts):
+        return np.repeat(np.arange(len(parts)), [part.size for part in parts]), slice(None)
     labels, iterations, count = [], [], 0
     for part in parts:
         chain = np.zeros(part.size, np.intp) if part.chain is None else part.chain

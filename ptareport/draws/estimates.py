@@ -121,12 +121,16 @@ def _impossible(names: Sequence[str], draws: Sequence[Floats], used: Collection[
     for matrix in ("OMEGA", "SIGMA"):
         cells = {at: (int(match[2]), int(match[3])) for at, match in elements.items() if match[1] == matrix}
         effects = sorted({effect for at in cells.keys() & used for effect in cells[at]})
-        for start in range(0, len(impossible) if effects else 0, 1000):
-            rows = slice(start, start + 1000)
+        if not effects:
+            continue
+        step = 1_000_000 // len(effects) ** 2 + 1
+        for start in range(0, len(impossible), step):
+            rows = slice(start, start + step)
             stack = np.zeros((len(impossible[rows]), len(effects), len(effects)))
             stack[:, range(len(effects)), range(len(effects))] = 1e6  # stands in for a variance that was not given
             for at, (i, j) in cells.items():
                 if i in effects and j in effects:
                     stack[:, effects.index(max(i, j)), effects.index(min(i, j))] = draws[at][rows].clip(-1e100, 1e100)
-            impossible[rows] |= np.linalg.eigvalsh(stack, UPLO="L")[:, 0] < -1e-12
+            eigenvalues = np.linalg.eigvalsh(stack, UPLO="L")
+            impossible[rows] |= eigenvalues[:, 0] < -1e-14 * np.abs(eigenvalues[:, -1])
     return impossible

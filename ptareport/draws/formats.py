@@ -68,6 +68,7 @@ def read_files(request: Request) -> list[tuple[DataFile, Part]]:
         files = [file for file in files if not nonmem.is_initial_values(file)] or files
     parts = []
     for file in files:
+        file.start_hashing()
         candidate = Candidate(file, request.spec.sheet)
         format = next(format for format in FORMATS if format.matches(candidate))
         check_options(request.spec, format.options, str(file.path))

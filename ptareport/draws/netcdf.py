@@ -1,7 +1,10 @@
 """ArviZ's netCDF files. Only the posterior group holds draws: the prior and warm-up groups repeat its names."""
 
+import subprocess
+import sys
 from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,7 @@ from ptareport.tables.cells import Place
 from ptareport.tables.file import DataFile
 from ptareport.tables.grid import MAX_COLUMNS, MAX_VALUES
 
+PROBE_SECONDS = 20
 _READ_WHOLE = 2_000_000
 
 
@@ -23,7 +27,10 @@ def matches(file: DataFile) -> bool:
 def read(file: DataFile, request: Request) -> Part:
     import h5netcdf
 
+    # HDF5 can loop for ever on a damaged heap, beyond the reach of Ctrl-C, so another process looks first.
+    probe = [sys.executable, "-P", Path(__file__).with_name("hdf5_probe.py"), file.path]
     try:
+        subprocess.run(list(map(str, probe)), capture_output=True, check=True, timeout=PROBE_SECONDS)
         with h5netcdf.File(file.path, "r", phony_dims="sort", locking=False) as root:
             if "posterior" not in root.groups:
                 raise file.error("The file has no posterior group.", "Save the whole result with its to_netcdf().")
@@ -31,7 +38,15 @@ def read(file: DataFile, request: Request) -> Part:
             if "sample_stats" in root.groups:
                 variables += _variables(root["sample_stats"], labelled.STATISTICS, request)
             part = labelled.read(labelled.as_grid(variables, "arviz", Place(str(file.path), "draw")), request)
-    except (OSError, RuntimeError, LookupError, ValueError, TypeError, AttributeError) as error:
+    except (
+        subprocess.SubprocessError,
+        OSError,
+        RuntimeError,
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+    ) as error:
         raise file.error("This is not a netCDF-4 file, or it is damaged.", "Save it again from ArviZ.") from error
     part.kind = "posterior"
     return part

@@ -95,9 +95,14 @@ class Column:
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 pass
             else:
-                batches = pa.table([numbers], names=["x"]).to_batches()
-                parts = [batch.to_tensor(null_to_nan=True).to_numpy()[:, 0] for batch in batches if len(batch)]
-                return cls(np.concatenate([np.empty(0), *parts]), lines)
+                parts: list[Array] = [
+                    batch.to_tensor(null_to_nan=True).to_numpy()[:, 0]
+                    if batch[0].null_count
+                    else np.from_dlpack(batch[0])
+                    for batch in pa.table([numbers], names=["x"]).to_batches()
+                    if len(batch)
+                ]
+                return cls(parts[0] if len(parts) == 1 else np.concatenate([np.empty(0), *parts]), lines)
         return cls.of_words(["" if cell is None else str(cell) for cell in cells.to_pylist()], lines, decimal)
 
     @classmethod

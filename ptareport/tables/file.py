@@ -6,9 +6,10 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from threading import Thread
 from typing import IO, cast
 
 from ptareport.errors import InputError, Problem
@@ -18,7 +19,7 @@ from ptareport.text import check_file, encoding_of, reading
 
 MAX_FILE_BYTES = 20_000_000_000
 MAX_LINE = 20_000_000
-PIECE = 4_000_000
+PIECE = 2_000_000
 ENCODING_SAMPLE = 1_000_000
 
 _CONTAINERS = {
@@ -44,6 +45,16 @@ class DataFile:
             raise self.error("R's own files cannot be read.", "In R, save the table with write.csv().")
         with reading(path), path.open("rb") as stream:
             self.magic = stream.read(8)
+        self._digests: list[str] = []
+        self._hashing = Thread(target=self._hash, daemon=True)
+
+    def start_hashing(self) -> None:
+        """Hash the file while it is being parsed. The thread is a daemon, so that a refusal need not wait for it."""
+        self._hashing.start()
+
+    def _hash(self) -> None:
+        with suppress(OSError):  # `record` tries again, and reports it
+            self._digests.append(sha256(self.path))
 
     @property
     def container(self) -> str | None:
@@ -54,8 +65,11 @@ class DataFile:
         return InputError(Problem(cause, remedy, str(self.path), line))
 
     def record(self, folder: Path) -> InputFile:
+        if self._hashing.is_alive():
+            self._hashing.join()
         with reading(self.path):
-            return InputFile(name=shown_path(self.path, folder), sha256=sha256(self.path))
+            digest = self._digests[0] if self._digests else sha256(self.path)
+        return InputFile(name=shown_path(self.path, folder), sha256=digest)
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:

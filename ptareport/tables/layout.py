@@ -17,6 +17,7 @@ SEPARATORS = (",", ";", "\t", "|", " ")
 COMMENT = r'"?#+(?:[ \t].*|[,;"]*)'
 _COMMENT = re.compile(COMMENT, re.DOTALL)
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|median|sd|std|min|max|count", re.IGNORECASE)
+_OPEN_CELL = re.compile(r'(?:^|[,;\t|])"(?:[^"]|"")*+$')
 SAMPLE_ROWS = 60
 
 
@@ -52,6 +53,12 @@ def head(lines: Iterable[str]) -> list[str]:
             rows, size = rows + 1, size + len(line)
         if rows >= SAMPLE_ROWS or (rows >= 5 and size > 200_000):
             break
+    # A row whose quoted cell holds line breaks is gathered on its last line.
+    for first in range(len(taken)):
+        if taken[first].count('"') % 2 and _OPEN_CELL.search(taken[first]) and not is_comment(taken[first]):
+            ends = (at for at in range(first + 1, min(first + 20, len(taken))) if taken[at].count('"') % 2)
+            if (last := next(ends, None)) is not None:
+                taken[first : last + 1] = [""] * (last - first) + [" ".join(taken[first : last + 1])]
     return taken
 
 

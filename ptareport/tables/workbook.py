@@ -64,9 +64,9 @@ def _choose(file: DataFile, sheet: str | None) -> tuple[str, Rows]:
         with CalamineWorkbook.from_filelike(_checked(file)) as book:
             known = book.sheet_names
             names = [name for name in known if sheet is None or name.casefold() == sheet.casefold()]
+            pages = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
             sheets: dict[str, Rows] = {
-                name: [list(row) for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)]
-                for name in names
+                name: [list(row) for row in page.to_python(skip_empty_area=False)] for name, page in pages.items()
             }
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
