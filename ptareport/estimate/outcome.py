@@ -11,6 +11,7 @@ from ptareport.estimate.population import Summariser
 from ptareport.estimate.pta import parameter_pta
 from ptareport.estimate.sample import Sample, Stratum
 from ptareport.estimate.shares import Recipe, Shares, Stack
+from ptareport.estimate.table import tallied_shares
 from ptareport.estimate.target_doses import Solved
 from ptareport.estimate.work import Work
 from ptareport.results import design
@@ -40,7 +41,7 @@ class Simulated:
             equations=describe_equations(model),
             random=list(describe_random(model)),
             constants=model.constants,
-            readings=list(model.draws.readings) if model.draws else [],
+            readings=[model.tally.reading] if model.tally else list(model.draws.readings) if model.draws else [],
             sampling=self.sampling,
             patients=self.shares.patients if self.shares else None,
         )
@@ -65,7 +66,10 @@ def simulate_models(study: Study, work: Work, like: list[Simulated] | None = Non
             stratum, sampling = diagnose(model.draws, model.parameters, model.weight, analysis.interval)
         section = analysis.population
         recipe = earlier.shares.recipe if earlier and earlier.shares else Recipe()
-        shares = simulate(study, model, section, stratum, work, recipe) if section else None
+        if section and model.tally:
+            shares: Shares | None = tallied_shares(model.tally, study.grid, section.precision)
+        else:
+            shares = simulate(study, model, section, stratum, work, recipe) if section else None
         done.append(Simulated(model, stratum, sampling, shares))
     return done
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ptareport.arrays import Array, Floats, Ints
+from ptareport.arrays import Array, Floats, Ints, blocks
 from ptareport.errors import InputError
 from ptareport.estimate.cohorts import Cohorts
-from ptareport.estimate.work import Work, blocks
+from ptareport.estimate.work import Work
 from ptareport.language.evaluate import Program, Undefined
 from ptareport.language.exact import integrate
 from ptareport.spec.values import shown

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ptareport.arrays import Floats
+from ptareport.arrays import Floats, blocks
 from ptareport.estimate.columns import TAILS, finite, levels
 from ptareport.estimate.curves import Curves
 from ptareport.estimate.sample import Ordered, Sample
-from ptareport.estimate.work import Work, blocks
+from ptareport.estimate.work import Work
 from ptareport.results.series import Curve, Scenario
 from ptareport.study.prepare import Study
 

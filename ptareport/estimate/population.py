@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ptareport.arrays import Floats
+from ptareport.arrays import Floats, blocks
 from ptareport.estimate.columns import Column
 from ptareport.estimate.derived import Named, derived
 from ptareport.estimate.prediction import predicted_count
@@ -13,7 +13,7 @@ from ptareport.estimate.ranking import best, by_chain_columns, lowest
 from ptareport.estimate.sample import Sample
 from ptareport.estimate.shares import Stack
 from ptareport.estimate.two_level import TwoLevel, reaching
-from ptareport.estimate.work import Work, blocks
+from ptareport.estimate.work import Work
 from ptareport.language.functions import TIE
 from ptareport.results.series import Exceedance, Series
 from ptareport.spec.targets import Population

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ptareport.arrays import Array, Flags
+from ptareport.arrays import Array, Flags, blocks
 from ptareport.estimate.columns import Column, probability, quantiles, side_by_side
 from ptareport.estimate.curves import Curves, parameter_scenarios
 from ptareport.estimate.ranking import by_chain_columns, first_to_meet
 from ptareport.estimate.sample import Sample
-from ptareport.estimate.work import Work, blocks
+from ptareport.estimate.work import Work
 from ptareport.results.series import Series
 from ptareport.study.prepare import Study
 

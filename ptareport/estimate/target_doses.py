@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ptareport.arrays import Floats
+from ptareport.arrays import Floats, blocks
 from ptareport.estimate.columns import Column, probability, quantiles
 from ptareport.estimate.curves import Curves, parameter_scenarios
 from ptareport.estimate.plotted import reached_curve, response_curve
 from ptareport.estimate.sample import Ordered, Sample
 from ptareport.estimate.solve import NotSolvable, checked_crossing, effective_doses, search_grid
-from ptareport.estimate.work import Work, blocks
+from ptareport.estimate.work import Work
 from ptareport.results.record import Finding
 from ptareport.results.series import Curve, Scenario, Series
 from ptareport.spec.targets import EffectiveDoses, Pta

@@ -38,8 +38,3 @@ class Work:
             return results
         finally:
             pool.shutdown(cancel_futures=True)
-
-
-def blocks(stop: int, size: int, start: int = 0) -> list[slice]:
-    size = max(size, 1)
-    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]

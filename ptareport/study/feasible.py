@@ -65,7 +65,7 @@ def feasibility(source: Source, grid: Grid, models: list[Model]) -> Iterator[Pro
     analysis, place = source.analysis, source.draft.place
     yield from (*_without_effect(source, models), *_empty_windows(models[0]))
     for model in models:
-        if model.draws and not model.parameters:
+        if model.draws and not (model.parameters or model.tally):
             cause = "No target depends on any column of the draws, so they would add no uncertainty."
             yield place(*model.written.home, "draws").problem(
                 cause, "Use them in the model, or remove 'draws' for fixed parameters."

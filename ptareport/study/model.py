@@ -11,6 +11,7 @@ from ptareport.language.build import Builder
 from ptareport.language.evaluate import Undefined
 from ptareport.language.graph import Graph
 from ptareport.language.syntax import Place, Statement
+from ptareport.results.inputs import Reading
 from ptareport.results.series import JOINT
 from ptareport.study.limits import Limits, limits_of
 from ptareport.study.scope import Scope
@@ -18,6 +19,18 @@ from ptareport.study.written import Written
 
 TARGET_DOSE = "target dose "
 """Prefixes a column of target doses among the inputs, since the column may itself be called `dose`."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What a table of simulated patients holds, on the axes (dose, *scenarios, draw)."""
+
+    shares: Floats
+    """By event first."""
+    patients: Floats
+    replicates: Floats
+    """By event first, and by probed draw and replicate last."""
+    reading: Reading
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,7 @@ class Model:
     keep: int | None = None
     parameters: dict[str, Floats] = field(default_factory=dict)
     """The columns of the draws that the results depend on."""
+    tally: Tally | None = None
 
     @property
     def size(self) -> int:

@@ -13,6 +13,7 @@ from ptareport.language.evaluate import Program
 from ptareport.language.graph import TooLarge
 from ptareport.results.design import Isolates
 from ptareport.results.inputs import Kind
+from ptareport.spec.analysis import Simulations
 from ptareport.spec.source import Source, in_order
 from ptareport.study.covariates import PatientTable, read_patients
 from ptareport.study.feasible import feasibility
@@ -76,7 +77,9 @@ def prepare(source: Source, shelf: Shelf) -> Study:
             grid = build_grid(source, isolates, patients.axis)
         for name in names:
             with collecting(problems):
-                models.append(_model(scope_of(source, written[name], grid, patients), shelf))
+                scope = scope_of(source, written[name], grid, patients)
+                spec = analysis.simulations
+                models.append(_tallied(scope, spec, grid, shelf) if spec else _model(scope, shelf))
         with collecting(problems):
             utility = build_utility(source, grid)
         if not problems:
@@ -94,6 +97,14 @@ def _isolates(source: Source) -> Isolates | None:
 
     table = read_mic(folder / spec.file, folder, spec.row)
     return Isolates(reading=table.reading, count=table.isolates, mics=list(table.mics), shares=list(table.shares))
+
+
+def _tallied(scope: Scope, spec: Simulations, grid: Grid, shelf: Shelf) -> Model:
+    from ptareport.study.simulations.rows import SimulatedRows
+    from ptareport.study.simulations.tally import with_tally
+
+    rows = SimulatedRows(scope, spec, grid)
+    return with_tally(scope.source, rows, grid, _model(scope, shelf))
 
 
 def _model(scope: Scope, shelf: Shelf) -> Model:

@@ -40,7 +40,8 @@ def _last_line(piece: str) -> str:
 class Delimited(Grid):
     format = "csv"
 
-    def __init__(self, file: DataFile, layout: Layout | None = None) -> None:
+    def __init__(self, file: DataFile, layout: Layout | None = None, repeated: str = COMMENT) -> None:
+        """Lines that match `repeated` are skipped, as comments are."""
         self.file = file
         self.place = Place(str(file.path))
         lines = head(file.lines())
@@ -50,7 +51,7 @@ class Delimited(Grid):
         self.preamble = tuple(lines[: self.layout.start][:-1])
         # In a table of one column, "" is how pandas writes a missing value.
         empty = r'(?:[ \t\xa0,;|]|"")*+' if len(self.names) > 1 else r"[ \t\xa0]*"
-        self._skipped = re.compile(rf"(?:{COMMENT}|{empty}|\x1a)")
+        self._skipped = re.compile(rf"(?:{COMMENT}|{repeated}|{empty}|\x1a)")
         self._any_skipped = re.compile(rf"\n{self._skipped.pattern}\n")
 
     def blocks(self, positions: Collection[int], text: Collection[int] = ()) -> Iterator[Block]:

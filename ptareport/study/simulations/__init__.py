@@ -1,0 +1,1 @@
+"""Patients that another tool simulated, streamed from a table and counted."""
