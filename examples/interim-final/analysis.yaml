@@ -7,7 +7,7 @@ draws: {file: final.csv, kind: posterior, independent: true}
 model: |
   gain = emax * dose / (ed50 + dose)
 units: {gain: points}
-labels: {gain: the mean gain over placebo}
+labels: {gain: mean gain over placebo}
 pta:
   targets: {efficacy: gain >= 7}
   confidence: 0.8

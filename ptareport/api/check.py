@@ -43,6 +43,7 @@ def planned_files(planned: Plan) -> list[InputFile]:
     readings: list[Reading] = []
     for study in (planned.primary, *planned.sensitivity.values()):
         readings += (reading for model in study.models if model.draws for reading in model.draws.readings)
+        readings += (model.tally.reading for model in study.models if model.tally)
         readings += (table.reading for table in (study.patients and study.patients.cohort, study.isolates) if table)
     files = [planned.primary.source.draft.file, *(file for reading in readings for file in reading.files)]
     return list(dict.fromkeys(file for file in files if file))

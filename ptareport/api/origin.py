@@ -1,14 +1,12 @@
 """What a caller asked for, in a form that can be stored and asked for again."""
 
 from collections.abc import Mapping
-from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from ptareport.api.check import Analysis, draw_paths
 from ptareport.api.receipt import Origin, relative
+from ptareport.spec.plain import plain
 from ptareport.spec.source import PATH_KEYS
 
 
@@ -21,13 +19,16 @@ def origin_of(analysis: Analysis, draws: object, changes: Mapping[str, Any] | No
     return Origin(analysis=str(file), draws=tuple(map(str, paths)), changes=portable(changes or {}, file.parent))
 
 
-def portable(value: Any, folder: Path, key: str = "") -> Any:
-    """`value` as JSON data, with every path relative to `folder`."""
-    if isinstance(value, Mapping):
-        return {str(name): portable(item, folder, str(name).split(".")[-1]) for name, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [portable(item, folder, key) for item in value]
-    if key in (*PATH_KEYS, "draws") and isinstance(value, str | PathLike):
-        return relative(Path(value), folder) if Path(value).is_absolute() else fspath(value)
-    # NumPy's and pandas's values have tolist.
-    return to_jsonable_python(value, fallback=lambda other: other.tolist() if hasattr(other, "tolist") else str(other))
+def portable(changes: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """`changes` as JSON data, with every path relative to `folder`."""
+
+    def moved(value: Any, keys: list[str]) -> Any:
+        if isinstance(value, dict):
+            return {key: moved(item, [*keys, *key.split(".")]) for key, item in value.items()}
+        if isinstance(value, list):
+            return [moved(item, keys) for item in value]
+        names_file = keys[-1] in (*PATH_KEYS, "draws") or keys[-2:-1] == ["sources"]
+        absolute = names_file and isinstance(value, str) and Path(value).is_absolute()
+        return relative(Path(value), folder) if absolute else value
+
+    return {key: moved(value, key.split(".")) for key, value in plain(changes).items()}

@@ -63,8 +63,6 @@ def _connect(address: Any) -> Any:
 
 
 def _gather(client: Any, jobs: Sequence[Job]) -> Iterator[tuple[Job, Ending]]:
-    from distributed import wait
-
     waiting, running, staffed = iter(jobs), dict[Any, Job](), time.monotonic()
     while True:
         if client.status != "running":
@@ -77,8 +75,7 @@ def _gather(client: Any, jobs: Sequence[Job]) -> Iterator[tuple[Job, Ending]]:
             running[client.submit(run_job, job, pure=False)] = job
         if not running:
             return
-        with suppress(TimeoutError):
-            wait(list(running), timeout=0.5)  # type: ignore[no-untyped-call]
+        time.sleep(0.1)
         for future in [future for future in running if future.done()]:
             try:
                 ending = future.result(timeout=CONNECT_SECONDS)

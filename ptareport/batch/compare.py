@@ -7,11 +7,10 @@ from pathlib import Path
 
 from ptareport.api.receipt import read_receipt
 from ptareport.api.render import style_of
+from ptareport.batch.sets import Location
 from ptareport.batch.summary import OUTPUTS, Batch, summarise
 from ptareport.errors import InputError, Problem
 from ptareport.files import expand
-
-Location = str | PathLike[str]
 
 
 def compare(

@@ -20,7 +20,7 @@ from ptareport.documents.kernel import Kernel
 from ptareport.errors import InputError, PtaError, RunError
 from ptareport.estimate.run import run
 from ptareport.estimate.work import Work
-from ptareport.files import sha256, shipped
+from ptareport.files import clear_partial, sha256, shipped
 from ptareport.results.inputs import InputFile
 from ptareport.results.store import load_record
 
@@ -72,6 +72,7 @@ def run_job(job: Job) -> Ending:
 def _run(job: Job) -> Literal["done", "kept"]:
     if job.version != __version__:
         raise RunError(f"A worker has ptareport {__version__}, not {job.version}. Install the same on all of them.")
+    clear_partial(job.folder)  # Dask runs a job again if its worker is killed
     origin = job.origin
     planned = check(origin.analysis, origin.draws or None, origin.changes)
     inputs = planned_files(planned)
@@ -103,7 +104,7 @@ def _finished(job: Job, stamp: str, inputs: list[InputFile]) -> bool:
 
 
 def _hashed(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
 
 
 _idle: dict[str, list[Kernel]] = {}

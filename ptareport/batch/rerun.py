@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,7 @@ def rerun(
     analysis: Location,
     draws: Location | Sequence[Location] | Mapping[str, Any] | None,
     folder: Location,
-    to: str | Sequence[str] = ("html",),
+    to: str | Sequence[str] | None = None,
     *,
     manifest: Location | None = None,
     changes: Mapping[str, Any] | None = None,
@@ -69,7 +70,7 @@ def rerun(
         raise InputError(*problems)
     if dask or scheduler:
         check_installed()
-    style = None if numbers_only else style_of(to, renderer, templates)
+    style = None if numbers_only else style_of(("html", "pdf") if to is None else to, renderer, templates)
     publish(output, {})
     clear_partial(output)
     look, batch, work = look_of(style), uuid.uuid4().hex, []
@@ -91,6 +92,8 @@ def rerun(
     if len(faults) == len(work):
         raise InputError(*list(dict.fromkeys(problem for found in faults for problem in found))[:MOST_LISTED])
     folders = {job.name: output / job.folder.name for job in work if job.name not in failures}
+    if style and to is None:
+        style = replace(style, formats=("html",))
     finished = summarise(folders, output, style, failures, [name for name in folders if endings[name].state == "kept"])
     if failures:
         raise BatchError(finished)

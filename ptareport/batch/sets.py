@@ -3,21 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationError, field_validator, model_validator
-
-from ptareport.base import Frozen
 from ptareport.batch.chains import check_one_fit, files_in, fit_name, fits_among, without_coda_chains
 from ptareport.errors import InputError, Problem, suggest
 from ptareport.files import expand
-from ptareport.spec.messages import explain
+from ptareport.spec.plain import plain
 from ptareport.spec.yaml_text import parse_yaml
 from ptareport.text import read_text
 
 READ_AS = ("chains", "fits")
+ENTRY_KEYS = ("draws", "overrides")
 Location = str | PathLike[str]
 
 
@@ -31,48 +29,38 @@ class DrawSet:
     """Whether the user chose the name."""
 
 
-class Entry(Frozen):
-    draws: tuple[str, ...] = ()
-    overrides: dict[str, Any] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_draws(cls, given: Any) -> Any:
-        return given if isinstance(given, Mapping) else {"draws": given}
-
-    @field_validator("draws", mode="before")
-    @classmethod
-    def _paths(cls, given: Any) -> Any:
-        paths = given if isinstance(given, list | tuple) else [given]
-        return [fspath(path) if isinstance(path, PathLike) else path for path in paths]
-
-
-class Manifest(Frozen):
-    sets: dict[str, Entry] = Field(min_length=1)
-
-
 def from_manifest(given: Location | Mapping[str, Any]) -> list[DrawSet]:
     """From a file, or from a mapping of names to entries whose paths are relative to the working directory."""
     if isinstance(given, Mapping):
-        data, folder, parsed = {"sets": dict(given)}, Path(), parse_yaml("", "the draw sets")
+        parsed, folder = parse_yaml("", "the draw sets"), Path()
+        parsed.data = {"sets": plain(given)}
     else:
-        parsed = parse_yaml(read_text(Path(given)), str(given))
-        data, folder = parsed.data if isinstance(parsed.data, dict) else {}, Path(given).parent
+        parsed, folder = parse_yaml(read_text(Path(given)), str(given)), Path(given).parent
+
+    def fault(cause: str, remedy: str, *path: str) -> None:
+        line = parsed.places[path].line if path in parsed.places else None
+        parsed.problems.append(Problem(cause, remedy, parsed.name, line))
+
+    entries = parsed.data["sets"] if isinstance(parsed.data, dict) and list(parsed.data) == ["sets"] else None
+    if not isinstance(entries, dict) or not entries:
+        fault("This is not a manifest.", "It needs the one key 'sets', with 'name: draws.csv' entries under it.")
+        raise InputError(*parsed.problems)
+    sets = []
+    for name, entry in entries.items():
+        entry = entry if isinstance(entry, dict) else {"draws": entry}
+        draws, changes = entry.get("draws", []), entry.get("overrides", {})
+        paths = draws if isinstance(draws, list) else [draws]
+        for key in (key for key in entry if key not in ENTRY_KEYS):
+            fault(f"'{key}' is not a known key of a set.", suggest(key, ENTRY_KEYS), "sets", name, key)
+        if not all(path and isinstance(path, str) for path in paths):
+            fault(f"The draws of '{name}' are not paths.", "Give a file, a folder, a glob or a list.", "sets", name)
+        elif not isinstance(changes, dict):
+            fault(f"The overrides of '{name}' need 'key.path: value' entries.", "", "sets", name, "overrides")
+        else:
+            sets.append(DrawSet(name, tuple(found for path in paths for found in expand(path, folder)), changes, True))
     if parsed.problems:
         raise InputError(*parsed.problems)
-    try:
-        manifest = Manifest.model_validate(data)
-    except ValidationError as error:
-        problems = []
-        for fault in error.errors():
-            places = (parsed.places.get(fault["loc"][:length]) for length in range(len(fault["loc"]), 0, -1))
-            line = next((place.line for place in places if place), None)
-            problems.append(Problem(*explain(Manifest, fault), parsed.name, line))
-        raise InputError(*problems) from None
-    return [
-        DrawSet(name, tuple(path for item in entry.draws for path in expand(item, folder)), entry.overrides, named=True)
-        for name, entry in manifest.sets.items()
-    ]
+    return sets
 
 
 def from_paths(given: Sequence[Location], read_as: str | None = None) -> list[DrawSet]:

@@ -29,7 +29,10 @@ def rerun(
         str | None, typer.Option(metavar="chains|fits", help="What the files in a folder or glob are, if unclear.")
     ] = None,
     numbers_only: NumbersOnly = False,
-    to: Formats = "html",
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="FORMATS", help="The default is html,pdf for the reports and html for the comparison."),
+    ] = None,
     renderer: Renderer = None,
     templates: Templates = None,
     jobs: Annotated[
