@@ -39,7 +39,8 @@ def diagnose(
     kish = None if draws.weights is None else float(1 / (draws.weights @ draws.weights))
     sizes = [ess for parameter in described for ess in (parameter.ess_bulk, parameter.ess_tail) if ess]
     effective = max(1.0, min([draws.size, *sizes]) * (kish or draws.size) / draws.size)
-    return replace(stratum, share=share, effective=effective), Sampling(
+    origin = tuple(file.sha256 for reading in draws.readings for file in reading.files)
+    return replace(stratum, share=share, effective=effective, origin=origin), Sampling(
         kind=draws.kind,
         size=draws.size,
         chains=None if lengths is None else len(lengths),

@@ -2,7 +2,8 @@
 
 Every error is that of a weighted mean: sqrt(sum(w^2 (x - mean)^2)). That is the binomial error for an indicator of
 independent draws, and the self-normalised estimator for weights. For chains it is scaled by sqrt(N / ESS) of the same
-terms. The models of an average are strata, whose variances add. The draw is always the last axis.
+terms. The models of an average are strata, whose variances add unless they share their draws. The draw is always the
+last axis.
 """
 
 from collections.abc import Sequence
@@ -31,20 +32,30 @@ class Stratum:
     """The chains' lengths; None for independent draws."""
     effective: float = 1.0
     """How many independent draws these are worth, for bounds where an indicator never changes."""
+    origin: tuple[str, ...] = ()
+    """The hashes of the files that the draws come from."""
 
     def mean(self, x: Array) -> Any:
         if self.weights is not None:
-            return x @ self.weights
+            return np.einsum("...i,i->...", x, self.weights)  # BLAS would start threads inside ours
         return (np.count_nonzero(x, axis=-1) if x.dtype == bool else x.sum(axis=-1)) / self.size
 
+    def terms(self, x: Array) -> Floats:
+        """Each draw's part in the error of the mean over all models."""
+        weights = 1 / self.size if self.weights is None else self.weights
+        return np.asarray((x - self.mean(x)[..., None]) * (self.share * weights))
+
     def variance(self, x: Array) -> Any:
-        """Of the mean."""
-        mean, scale = self.mean(x), 1
-        if x.dtype == bool and self.weights is None:
-            independent = mean * (1 - mean) / self.size
-        else:
-            x, scale = (x - mean[..., None]) * (1 / self.size if self.weights is None else self.weights), self.size
-            independent = np.einsum("...i,...i->...", x, x)
+        """Of the sum of `terms`."""
+        if x.dtype != bool or self.weights is not None:
+            return self.variance_of_sum(self.terms(x))
+        mean = self.mean(x)
+        return self.share**2 * self._dependent(mean * (1 - mean) / self.size, x, 1)
+
+    def variance_of_sum(self, terms: Floats) -> Any:
+        return self._dependent(np.einsum("...i,...i->...", terms, terms), terms, self.size)
+
+    def _dependent(self, independent: Floats, x: Array, scale: int) -> Any:
         if self.chains is None or self.size < SHORTEST_CHAIN:
             return independent
         chained = scale**2 * variance_of_mean(x, len(self.chains))
@@ -91,17 +102,22 @@ class Sample:
         return np.where(np.abs(mean - 1) < ROUNDING, 1.0, mean)
 
     def error(self, x: Array) -> Floats:
-        return np.asarray(np.sqrt(sum(s.share**2 * s.variance(part) for s, part in self._split(x))))
+        groups: dict[object, list[tuple[Stratum, Array]]] = {}
+        for stratum, part in self._split(x):
+            groups.setdefault((stratum.origin, stratum.size), []).append((stratum, part))
+        variance = 0
+        for (first, part), *paired in groups.values():
+            others = sum(stratum.terms(other) for stratum, other in paired)
+            variance += first.variance_of_sum(first.terms(part) + others) if paired else first.variance(part)
+        return np.asarray(np.sqrt(variance))
 
     def spread(self, x: Array) -> Floats:
         """The standard deviation over draws."""
         return np.sqrt(self.mean(np.square(x - self.mean(x)[..., None])))
 
     def ordered(self, x: Array) -> "Ordered":
-        if self.equal:
-            return Ordered(self, x, np.sort(x, axis=-1), None)
-        order = np.argsort(x, axis=-1)
-        return Ordered(self, x, np.take_along_axis(x, order, axis=-1), np.cumsum(self.weights[order], axis=-1))
+        cumulative = None if self.equal else np.cumsum(self.weights.take(np.argsort(x, axis=-1)), axis=-1)
+        return Ordered(self, x, np.sort(x, axis=-1), cumulative)
 
 
 @dataclass(frozen=True)

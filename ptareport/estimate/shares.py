@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -47,6 +48,11 @@ class Stack:
     @property
     def size(self) -> int:
         return sum(part.values.shape[-1] for part in self.parts)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The number of simulated patients behind each draw."""
+        return np.concatenate([np.full(p.values.shape[-1], float(p.patients.count)) for p in self.parts])
 
     def event(self, index: int, scenarios: slice) -> Floats:
         values = [part.values[index, scenarios] for part in self.parts]

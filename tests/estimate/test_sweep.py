@@ -1,0 +1,33 @@
+import pytest
+from analyses import evenly, run
+from pytest import approx
+from scipy.special import ndtri
+
+DRAWS, DOSES = {"theta": 0.5 * evenly(2000)}, [1, 2, 3]
+
+
+@pytest.mark.parametrize(("limit", "swept"), [("1.2", {"target": "t"}), ("limit", {"constant": "limit"})])
+def test_tipping_points_of_a_probability(limit, swept):
+    """A dose qualifies for thresholds up to dose - 0.5 * z(0.8)."""
+    section = {"targets": {"t": f"theta + dose >= {limit}"}, "confidence": 0.8}
+    sweep = swept | {"from": 0, "to": 3, "points": 4}
+    found = run(DRAWS, doses=DOSES, constants={"limit": 1.2}, pta=section, sweep=sweep).record.sweep
+    assert (found.stated, found.values, found.chosen) == (1.2, [0, 1, 2, 3], [[0, 1, 2, None]])
+    assert [point.value for point in found.tipping_points] == approx([0.5792, 1.5792], abs=2e-3)
+    assert [(point.below, point.above) for point in found.tipping_points] == [(0, 1), (1, 2)]
+
+
+def test_tipping_points_of_a_simulated_share_in_each_scenario():
+    found = run(
+        DRAWS,
+        doses=3,
+        scenarios={"loss": [0, 1]},
+        model="u ~ normal(0, 0.6)\ny ~ normal(theta + dose - loss + u, 0.8)",
+        population={"targets": {"t": "y >= 0.5"}, "fraction": 0.7, "confidence": 0.8},
+        sweep={"target": "t", "from": 0, "to": 3, "points": 4},
+    ).record.sweep
+    highest = 3 - ndtri(0.7) - 0.5 * ndtri(0.8)
+    assert {point.scenario["loss"]: point.value for point in found.tipping_points} == approx(
+        {0: highest, 1: highest - 1}, abs=0.01
+    )
+    assert {(point.below, point.above) for point in found.tipping_points} == {(0, None)}
