@@ -9,7 +9,7 @@ from ptareport.errors import InputError, Problem, suggest
 from ptareport.language import pk
 from ptareport.language.distributions import DISTRIBUTIONS, MULTIVARIATE
 from ptareport.language.functions import FUNCTIONS, OPERATORS, PK_READERS, bind, signature
-from ptareport.language.hints import call_remedy, name_remedy
+from ptareport.language.hints import OTHER_NAMES, call_remedy, name_remedy
 from ptareport.language.syntax import BROKEN, COMPARISONS, Call, Expression, Name, Number, Statement, Text
 
 MAX_PROBLEMS = 50
@@ -177,14 +177,17 @@ class Checker:
     def _function(self, statement: Statement, call: Call) -> Symbol:
         name = call.function
         if name not in FUNCTIONS:
-            if name in DISTRIBUTIONS or name == MULTIVARIATE:
-                return self._refuse(statement, call, f"{name} is a distribution.", f"Write 'name ~ {name}(...)'.")
+            if (usual := OTHER_NAMES.get(name, name)) in (*DISTRIBUTIONS, MULTIVARIATE):
+                return self._refuse(statement, call, f"{name} is a distribution.", f"Write 'name ~ {usual}(...)'.")
             remedy = call_remedy(name, [*FUNCTIONS, "at"])
             if name in self.symbols:
                 remedy = "For a product, write '*' before the bracket."
             elif call.args and all(isinstance(arg, Number) for arg in call.args) and remedy.startswith("Choose"):
                 remedy = f"If it is a column, write it in backticks: `{statement.source(call).replace(' ', '')}`."
-            return self._refuse(statement, call, f"There is no function '{name}'.", remedy)
+            self._refuse(statement, call, f"There is no function '{name}'.", remedy)
+            for arg in call.args:
+                self._symbol(statement, arg)
+            return UNKNOWN
         given = self._arguments(statement, call, signature(FUNCTIONS[name]))
         if given and name in ("pk", *PK_READERS):
             profile = given.get("profile", Symbol(type="profile"))

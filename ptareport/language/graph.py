@@ -4,18 +4,18 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from ptareport.errors import PtaError
+from ptareport.errors import InputError, Problem
 
 MAX_NODES = 20_000
 MAX_VISITS = 500_000
 """The most nodes that all substitutions together may look at."""
+TOO_LARGE = f"With each at() written out, the expressions pass the limit of {MAX_NODES:,} operations."
 CONDITIONS = (">=", "and", "not", "truth", "atom")
 RANDOM_LEAVES = ("uniform", "normal")
 
 
-class TooLarge(PtaError):
-    def __init__(self) -> None:
-        super().__init__(f"With each at() written out, the model passes the limit of {MAX_NODES:,} operations.")
+class TooLarge(InputError):
+    """The graph passes its limits."""
 
 
 class Node(NamedTuple):
@@ -48,7 +48,7 @@ class Graph:
     def insert(self, node: Node) -> int:
         if node not in self._numbers:
             if len(self.nodes) >= MAX_NODES:
-                raise TooLarge
+                raise TooLarge(Problem(TOO_LARGE, "Simplify them."))
             own = [str(node.value)] if node.op in RANDOM_LEAVES else []
             self._numbers[node] = len(self.nodes)
             self.labels[len(self.nodes)] = self.label
@@ -111,7 +111,7 @@ class Graph:
         new, order = dict(changes), self.needed([root])
         self._visits += len(order)
         if self._visits > MAX_VISITS:
-            raise TooLarge
+            raise TooLarge(Problem(TOO_LARGE, "Use at() less."))
         for number in order:
             node = self.nodes[number]
             if number not in changes and any(arg in new for arg in node.args):

@@ -21,10 +21,12 @@ SYNTAX = {
     r"//|;": "Write one statement a line, without ';'. Comments start with '#'.",
     r"%": "Write a percentage as a fraction, such as 0.6.",
     r"\d,\d": "Decimals take a point, as in 0.5, and thousands no separator.",
+    r"\b(np|numpy|math)\.": "Functions need no prefix.",
     r"[^\W\d]\w*\.\w": "A name with a dot goes in backticks: `a.b`.",
     r"[\"'`“”‘’]": "Open and close text with straight quotes, and odd names with backticks.",
     r"[–—]": "Write a minus sign as '-'.",
     r"[\d)] *[^\W\d]|[\d)] *\(": "Write numbers without units, and '*' for every product.",
+    r"^\s*[-+*/]": "To continue a statement, end the line above with its operator.",
     r"=": "Compare with '==', and write one statement a line.",
 }
 """Text around a syntax error, and its remedy. The first that fits is given."""

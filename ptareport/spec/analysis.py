@@ -1,7 +1,7 @@
 """The analysis file."""
 
 import math
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,8 @@ from ptareport.spec.schema import EditorSchema
 from ptareport.spec.targets import Population, Pta, Sweep
 from ptareport.spec.values import Doses, Levels, Number, Probability, Share, Span, Texts, Whole
 
+MAX_SUBGROUPS = 24
+
 
 class Covariates(Frozen):
     """A table of patients. Simulated patients are whole rows of it, and its columns are model variables."""
@@ -23,7 +25,7 @@ class Covariates(Frozen):
     """The column of standardisation weights."""
     subgroup_column: str | None = None
     """A column whose values are the subgroups."""
-    subgroups: dict[str, str] = {}
+    subgroups: dict[str, str] = Field({}, max_length=MAX_SUBGROUPS)
     """Or subgroups by name, as conditions such as `impaired: crcl < 60`."""
 
     @model_validator(mode="after")
@@ -110,7 +112,7 @@ class Analysis(Frozen):
     precision: Probability = 0.01
     """The Monte Carlo error that is wanted for a decisive probability."""
     seed: Whole = Field(1, ge=0, lt=2**32)
-    sensitivity: dict[str, dict[str, Any]] = Field({}, max_length=50)
+    sensitivity: dict[str, Annotated[dict[str, Any], Field(max_length=100)]] = Field({}, max_length=50)
     """Named departures, each as `key.path: value`."""
     sweep: Sweep | None = None
     estimand: Estimand = Estimand()

@@ -1,6 +1,7 @@
 """Schema violations in the user's terms."""
 
 import re
+from difflib import get_close_matches
 
 from pydantic_core import ErrorDetails
 
@@ -32,20 +33,27 @@ OTHER_KEYS = {
 """Words that users will try for a key."""
 
 
-def key_remedy(key: str, allowed: list[str]) -> str:
-    other = OTHER_KEYS.get(key.lower(), "")
-    return suggest(other if other in allowed else key, allowed)
+def meant(path: tuple[str | int, ...]) -> str | None:
+    """The key of the same section that an unknown one is a misspelling of, unless it is rather out of place."""
+    key, allowed = str(path[-1]), keys_at(path[:-1])
+    if (other := OTHER_KEYS.get(key.lower())) in allowed:
+        return other
+    misplaced = homes_of(key) or key in keys_at(())
+    return next(iter(get_close_matches(key.lower(), allowed, n=1, cutoff=0.85 if misplaced else 0.6)), None)
 
 
 def _unknown(path: tuple[str | int, ...]) -> tuple[str, str]:
     key, parent = str(path[-1]), ".".join(map(str, path[:-1]))
-    remedy = key_remedy(key, keys_at(path[:-1]))
-    if len(path) > 2 and key in keys_at(path[:-2]):
+    if near := meant(path):
+        remedy = f"Did you mean '{near}'?"
+    elif len(path) > 2 and key in keys_at(path[:-2]):
         remedy = f"It belongs under '{path[-3]}': indent it less."
-    elif parent and key in keys_at(()):
+    elif key in keys_at(()):
         remedy = "It belongs at the top level, without indentation."
-    elif key not in keys_at(()) and (homes := homes_of(key)):
+    elif homes := homes_of(key):
         remedy = f"It belongs under {' or '.join(map(repr, homes))}."
+    else:
+        remedy = suggest(key, keys_at(path[:-1]))
     return f"'{key}' is not a known key{f' of {parent!r}' if parent else ''}.", remedy
 
 
@@ -57,7 +65,7 @@ def explain(error: ErrorDetails) -> tuple[str, str]:
         return _unknown(path)
     if kind == "missing":
         return f"'{name}' is missing.", "Add it."
-    if kind == "value_error":
+    if kind == "value_error" and given is not None:
         return f"{name}{': ' * bool(name)}{error['ctx']['error']}", ""
     if kind == "too_long":
         return f"'{name}' has more than the limit of {error['ctx']['max_length']} entries.", "Split the analysis."
@@ -68,4 +76,6 @@ def explain(error: ErrorDetails) -> tuple[str, str]:
         remedy = suggest(str(given), re.findall("'(.*?)'", error["ctx"]["expected"]))
     if kind == "string_type" and path[-1] == "model":
         remedy = "Write 'model: |', with one statement on each line below it."
+    if kind == "dict_type" and path[:-1] == ("sensitivity",):
+        remedy = "Give each analysis a name, with its 'key.path: value' entries indented under it."
     return f"'{name}' cannot be {repr(given)[:60]}.", remedy

@@ -64,7 +64,7 @@ def changed(data: Any, path: list[str], value: Any, parent: str = "") -> Any:
     if isinstance(data, list):
         if key not in map(str, range(len(data))):
             raise ValueError(f"'{parent}' is a list: name a position from 0 to {len(data) - 1}, or replace all of it.")
-        kept = [] if value is None and not rest else [changed(data[int(key)], rest, value)]
+        kept = [] if value is None and not rest else [changed(data[int(key)], rest, value, key)]
         return [*data[: int(key)], *kept, *data[int(key) + 1 :]]
     if data is not None and not isinstance(data, dict):
         raise ValueError(f"'{parent}' is a single value, with no '{key}' inside it.")
@@ -73,6 +73,8 @@ def changed(data: Any, path: list[str], value: Any, parent: str = "") -> Any:
     key, rest = ".".join(path[:length]), path[length:]
     if key not in data and parent in OWN_NAMES and (near := _near(key, data)):
         raise ValueError(f"'{parent}' has no '{key}'. Did you mean '{near}'? To add it, replace all of '{parent}'.")
+    if not parent and not types_at([key]) and isinstance(data.get("constants"), dict) and key in data["constants"]:
+        raise ValueError(f"'{key}' is a constant. Write 'constants.{key}'.")
     if value is None and key not in data:
         raise ValueError(f"There is no '{key}' to remove. {suggest(key, data)}")
     if value is None and not rest:

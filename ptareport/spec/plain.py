@@ -14,6 +14,14 @@ from ptareport.spec.yaml_text import MAX_DEPTH, MAX_VALUES
 TOO_LARGE = f"The analysis passes the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels."
 
 
+def _text(given: str) -> str:
+    """JSON writes some characters as two halves, which YAML leaves apart."""
+    try:
+        return given.encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeError:
+        raise InputError(Problem(f"{given[:60]!a} holds a broken character.", "Type it again.")) from None
+
+
 def plain(given: Any) -> Any:
     """Arrays and tuples become lists, paths and keys text, and NumPy's numbers Python's."""
     counter = count(1)
@@ -29,9 +37,11 @@ def plain(given: Any) -> Any:
         if isinstance(value, int) and abs(value) > 1e300:
             raise InputError(Problem(f"'{'.'.join(path)}' is too large a number."))
         if isinstance(value, PathLike):
-            return fsdecode(value)
+            value = fsdecode(value)
+        if isinstance(value, str):
+            return _text(value)
         if isinstance(value, Mapping):
-            found = {str(key): convert(item, (*path, str(key))) for key, item in value.items()}
+            found = {_text(str(key)): convert(item, (*path, str(key))) for key, item in value.items()}
             if len(found) < len(value):
                 raise InputError(Problem(f"'{'.'.join(path)}' has a key twice, as text and as a number."))
             return found
@@ -40,8 +50,8 @@ def plain(given: Any) -> Any:
             raise InputError(
                 Problem(cause, "Use text, lists and mappings. Draws in memory go in the argument 'draws'.")
             )
-        if isinstance(value, Iterable) and not isinstance(value, str | BaseModel):
-            return [convert(item, path) for item in value]
+        if isinstance(value, Iterable) and not isinstance(value, BaseModel):
+            return [convert(item, (*path, str(index))) for index, item in enumerate(value)]
         return value
 
     return convert(given, ())

@@ -16,7 +16,7 @@ from ptareport.language.syntax import Place
 from ptareport.results.inputs import InputFile
 from ptareport.spec.analysis import Analysis
 from ptareport.spec.keys import homes_of, keys_at
-from ptareport.spec.messages import explain, key_remedy
+from ptareport.spec.messages import explain, meant
 from ptareport.spec.overrides import changed, described
 from ptareport.spec.plain import plain
 from ptareport.spec.yaml_text import MAX_CHARACTERS, TEXT, KeyPath, parse_yaml
@@ -114,7 +114,7 @@ def read_draft(given: str | PathLike[str] | Mapping[str, Any]) -> Draft:
         raise InputError(Problem("This is not an analysis file.", remedy, str(path)))
     file = InputFile(name=path.name, sha256=sha256(path))
     places = {**parsed.places, (): Place(str(path))}
-    return Draft(parsed.data, path.absolute().parent, file, places, problems=tuple(parsed.problems))
+    return Draft(plain(parsed.data), path.absolute().parent, file, places, problems=tuple(parsed.problems))
 
 
 def validate(draft: Draft) -> Source:
@@ -122,8 +122,8 @@ def validate(draft: Draft) -> Source:
         return Source(draft, Analysis.model_validate(draft.data), draft.problems)
     except ValidationError as error:
         errors = error.errors()[:MAX_ERRORS]
-    meant = {_meant(error) for error in errors}
-    errors = [error for error in errors if error["type"] != "missing" or error["loc"] not in meant]
+    misspelt = {_meant(error) for error in errors}
+    errors = [error for error in errors if error["type"] != "missing" or error["loc"] not in misspelt]
     problems = [*draft.problems, *(draft.place(*error["loc"]).problem(*explain(error)) for error in errors)]
     if analysis := _mended(draft.data, errors):
         return Source(draft, analysis, tuple(problems))
@@ -137,12 +137,8 @@ def in_order(problems: Iterable[Problem]) -> list[Problem]:
 
 
 def _meant(error: ErrorDetails) -> KeyPath | None:
-    """The key that an unknown one is a misspelling of."""
-    if error["type"] != "extra_forbidden" or homes_of(str(error["loc"][-1])):
-        return None
-    *parent, key = error["loc"]
-    remedy = key_remedy(str(key), keys_at(parent))
-    return next(((*parent, known) for known in keys_at(parent) if f"'{known}'" in remedy), None)
+    key = meant(error["loc"]) if error["type"] == "extra_forbidden" else None
+    return (*error["loc"][:-1], key) if key else None
 
 
 def _mended(data: dict[str, Any], errors: list[ErrorDetails], rounds: int = 3) -> Analysis | None:
@@ -158,9 +154,9 @@ def _mended(data: dict[str, Any], errors: list[ErrorDetails], rounds: int = 3) -
 
 
 def _without(data: dict[str, Any], error: ErrorDetails) -> Any:
-    path, meant = [str(part) for part in error["loc"]], _meant(error)
-    if meant:
-        return changed(changed(data, path, None), list(map(str, meant)), error["input"])
+    path = [str(part) for part in error["loc"]]
+    if right := _meant(error):
+        return changed(changed(data, path, None), list(map(str, right)), error["input"])
     if not path or any(key in NAMING_KEYS for key in (path[0], *(() if path[0] in keys_at(()) else homes_of(path[0])))):
         raise ValueError
     if path in (["pta"], ["population"]) and isinstance(data[path[0]], dict):

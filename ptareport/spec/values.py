@@ -140,7 +140,7 @@ def _distinct(items: list[Any]) -> list[Any]:
 
 
 Number = Annotated[float, BeforeValidator(number)]
-_Share = Annotated[float, BeforeValidator(share, json_schema_input_type=float | str)]
+_Share = Annotated[float, BeforeValidator(share, json_schema_input_type=Annotated[float, Field(gt=0, le=1)] | str)]
 Share = Annotated[_Share, Field(gt=0, le=1)]
 Probability = Annotated[_Share, Field(gt=0, lt=1)]
 Span = Annotated[tuple[float, float], BeforeValidator(span, json_schema_input_type=list[float])]

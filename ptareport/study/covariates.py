@@ -15,7 +15,7 @@ from ptareport.language.parse import parse_expression
 from ptareport.language.syntax import Statement, names_in
 from ptareport.results.design import Cohort, Covariate, Subgroup
 from ptareport.results.series import OVERALL, SUBGROUP
-from ptareport.spec.analysis import Covariates
+from ptareport.spec.analysis import MAX_SUBGROUPS, Covariates
 from ptareport.spec.source import Source
 from ptareport.spec.values import shown
 from ptareport.study.grid import Axis, coded
@@ -23,7 +23,6 @@ from ptareport.study.grid import Axis, coded
 if TYPE_CHECKING:
     from ptareport.tables.read import Table
 
-MAX_SUBGROUPS = 24
 COVARIATE = "a column of the covariates"
 
 

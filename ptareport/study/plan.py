@@ -62,7 +62,9 @@ def plan(draft: Draft, data: object = None) -> Plan:
         found: list[Problem] = []
         with collecting(found):
             sensitivity[name] = _sensitivity(draft, name, changes, shelf)
-        own = (problem for problem in found if problem.cause not in inherited)
+        own = [problem for problem in found if problem.cause not in inherited]
+        if own and (whole := next((key for key, value in changes.items() if isinstance(value, dict)), None)):
+            own[-1] = replace(own[-1], remedy=f"{own[-1].remedy} To keep the rest of '{whole}', write '{whole}.KEY'.")
         problems += (
             replace(problem, cause=f"In the sensitivity analysis '{name}': {problem.cause}") for problem in own
         )

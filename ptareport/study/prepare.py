@@ -123,4 +123,4 @@ def _model(scope: Scope, shelf: Shelf) -> Model:
     try:
         return build_model(scope, varies)
     except TooLarge as error:
-        raise InputError(source.draft.place("model").problem(str(error), "Simplify it, or use at() less.")) from None
+        raise InputError(source.draft.place("model").problem(str(error))) from None

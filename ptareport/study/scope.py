@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ptareport.draws.model import Draws
 from ptareport.errors import Problem, suggest
-from ptareport.language.check import DOSES, Checker, Symbol
+from ptareport.language.check import DOSES, MAX_PROBLEMS, Checker, Symbol
 from ptareport.language.syntax import Statement
 from ptareport.spec.source import Source
 from ptareport.study.covariates import COVARIATE, PatientTable
@@ -68,7 +69,7 @@ class Scope:
                 self.problems.append(event.place.problem(cause, remedy))
         self.problems += [*checker.problems, *self._target_doses()]
         if not self.source.analysis.models:
-            self.problems += self._described({*checker.symbols, *self.columns})
+            self.problems += islice(self._described({*checker.symbols, *self.columns}), MAX_PROBLEMS)
         return varies
 
     def _target_doses(self) -> Iterator[Problem]:

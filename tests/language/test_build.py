@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from language.running import built, value
+
+from ptareport.language.graph import TooLarge
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("y - at(y, 0)", [0, 4, 16]),
+        ("at(y, dose / 2)", [1, 2, 5]),
+        ("at(y + at(y, 1), 3)", 12),
+        ("at(at(y, dose + 1), 2)", 10),
+        ("at(y > 2, 2)", 1),
+        ("at(auc(pk(dose, 2, 1)), 10)", 5),
+        ("at(k, 7)", 1),
+    ],
+)
+def test_at(text, expected):
+    assert value(text, "y = k + dose^2", dose=[0, 2, 4], k=1) == pytest.approx(expected)
+
+
+def test_at_keeps_the_patient():
+    random = {("normal", "a"): np.array([-1.0, 2.0]), ("normal", "b"): np.array([0.5, 1.0])}
+    assert value("a - at(a, 0)", "a ~ normal(dose, 3)", random, dose=5) == pytest.approx([5, 5])
+    assert value("at(b, 9)", "a, b ~ mvnormal(1, 0, dose)", random, dose=4) == pytest.approx([1.5, 3])
+
+
+def test_text_is_compared_exactly():
+    assert value("(s == t) + 2 * (s != u) + 4 * (s == 'µg')", "s = 'µg'\nt = \"µg\"\nu = 'µG'") == 7
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [f"x{i + 1} = at(x{i}, dose + {i}) * at(x{i}, dose * {i})" for i in range(40)],
+        [f"x{i + 1} = x{i} + {i}" for i in range(900)] + [f"y{i} = at(x900, 1)" for i in range(900)],
+    ],
+    ids=["doubling", "repeated"],
+)
+def test_at_cannot_blow_up(lines):
+    with pytest.raises(TooLarge):
+        built("\n".join(["x0 = dose", *lines]))

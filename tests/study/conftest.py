@@ -1,0 +1,3 @@
+from spec.sample import folder
+
+__all__ = ["folder"]
