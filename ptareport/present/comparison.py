@@ -274,6 +274,9 @@ class Comparison:
         order: tuple[Agreement, ...] = ("differs", "unclear", "incomparable", "same")
         return min((pair.agreement(scenario) for pair in self.pairs), key=order.index, default="incomparable")
 
+    def agreeing(self, scenario: Scenario) -> int:
+        return sum(pair.agreement(scenario) == "same" for pair in self.pairs)
+
     def scenarios(self, found: Agreement) -> list[Scenario]:
         return [scenario for scenario in self.base.outcome.scenarios if self.agreement(scenario) == found]
 

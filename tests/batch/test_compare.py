@@ -51,6 +51,8 @@ def test_a_changed_dose_in_every_format(compared, tmp_path):
         (("20 mg", {}), ("none", {}, 30), ["Provisional. The choice", "none with “b”", "b (provisional)"]),
         (("20 mg", {"studied_doses": [0, 20]}), ("40 mg", {"studied_doses": [0, 20]}), ["40 mg (an extrapolation"]),
         (("20 mg", {}), ("20 mg", {"dose_unit": "g"}), ["estimands differ", "not like for like", "No number of “b”"]),
+        (("none", {}), ("none", {"seed": 2}), ["No dose qualifies with either set"]),
+        (("20 mg", SCENARIOS), ("40 mg", {**SCENARIOS, "studied_doses": [0, 20]}), ["With “b”, a verdict rests on"]),
         (("40 mg", SCENARIOS), ("20 mg", SCENARIOS), ["The verdict changes in 1 of 2 scenarios"]),
         (("20 mg", SCENARIOS), ("20 mg", PATIENTS), ["estimands differ", "the scenarios", "model.benefit"]),
         (("40 mg", {"pta.confidence": None}), ("20 mg", {"pta.confidence": None}), ["No decision rule was given"]),
@@ -64,6 +66,7 @@ def test_the_first_screen_says_what_changed(compared, first, second, phrases):
 def test_many_sets_are_counted(compared):
     text = compared(**{f"s{number}": ("20 mg" if number % 4 else "none", PATIENTS) for number in range(8)})
     assert "20 mg 6 75%" in text and "none qualifies 2 25%" in text
+    assert "1 of the other 7 sets clearly choose as “s0” does" in text
     assert "the other sets in grey" in text
 
 
