@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ptareport.base import Frozen
 from ptareport.results.series import JOINT, split_names
-from ptareport.spec.values import Number, Probability, Share, Span, Whole, is_number
+from ptareport.spec.values import Number, Probability, Share, Span, Whole, is_number, whole
 
 MAX_TARGETS = 20
 MAX_PATIENTS = 2**22
@@ -82,7 +82,7 @@ class Population(Frozen):
     """The rule: a dose qualifies if P(share >= fraction) is at least this."""
     reference: str | None = None
     """The dose, or the regimen's label, that others are compared with. The default is each next lower dose."""
-    cohort: Whole | None = Field(None, ge=1, le=1_000_000)
+    cohort: Annotated[int, Field(ge=1, le=1_000_000), BeforeValidator(whole)] | None = None
     """The size of a future cohort, for which the number of patients attaining is predicted."""
     utility: Any = Field(None, json_schema_extra={"type": ["string", "object", "null"]})
     """Weights on the four-way split, or an expression in the shares and the dose."""
@@ -90,7 +90,7 @@ class Population(Frozen):
     """`auto`: Sobol patients with exact integration. `sobol`: without it. `plain`: independent random patients."""
     precision: Probability | None = None
     """The standard error wanted for each draw's share, in place of the default rule."""
-    patients: Whole | None = Field(None, ge=2, le=MAX_PATIENTS)
+    patients: Annotated[int, Field(ge=2, le=MAX_PATIENTS), BeforeValidator(whole)] | None = None
     """A fixed number of simulated patients for each draw."""
 
     @model_validator(mode="after")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 MAX_LEVELS = 1_000
 RANGE = "{from: 0, to: 100, step: 5}"
@@ -140,9 +140,9 @@ def _distinct(items: list[Any]) -> list[Any]:
 
 
 Number = Annotated[float, BeforeValidator(number)]
-_Share = Annotated[float, BeforeValidator(share, json_schema_input_type=Annotated[float, Field(gt=0, le=1)] | str)]
-Share = Annotated[_Share, Field(gt=0, le=1)]
-Probability = Annotated[_Share, Field(gt=0, lt=1)]
+_SHARE = WithJsonSchema({"type": ["number", "string"], "exclusiveMinimum": 0, "maximum": 1, "pattern": "%$"})
+Share = Annotated[float, Field(gt=0, le=1), BeforeValidator(share), _SHARE]
+Probability = Annotated[float, Field(gt=0, lt=1), BeforeValidator(share), _SHARE]
 Span = Annotated[tuple[float, float], BeforeValidator(span, json_schema_input_type=list[float])]
 Doses = Annotated[
     list[float] | list[Level], BeforeValidator(doses, json_schema_input_type=float | list[float | Level] | Level)

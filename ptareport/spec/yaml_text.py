@@ -21,6 +21,11 @@ MAX_VALUES = 50_000
 """Counted after aliases are expanded."""
 MAX_DEPTH = 30
 STANDARD_TAGS = ("!!str", "!!int", "!!float", "!!bool", "!!null", "!!seq", "!!map")
+STRAY = {
+    "\t": "Use spaces, not tabs.",
+    "\xa0": "This line or the one above has a no-break space, as pasted text may. Type its spaces again.",
+    "```": "Remove the lines of backticks around the text.",
+}
 KeyPath = tuple[str | int, ...]
 TEXT = "|"
 """Ends the path to where a value's own text starts, as opposed to its key."""
@@ -118,7 +123,8 @@ def _syntax_problem(error: MarkedYAMLError, text: str, name: str) -> Problem:
         )
         remedy += " Inside [ ] or { }, put text with brackets or commas in quotes." * ("flow" in context)
     line = [*text.split("\n"), ""][min(mark.line, text.count("\n") + 1)]
-    remedy = "Use spaces, not tabs." if "\t" in line else remedy
+    near = "".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1])
+    remedy = next((fix for sign, fix in STRAY.items() if sign in near), remedy)
     return Problem(f"This is not valid YAML: {cause}.", remedy, name, mark.line + 1, line[:120])
 
 
