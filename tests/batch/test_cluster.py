@@ -43,7 +43,8 @@ def test_results_equal_local_ones_though_a_worker_is_killed(trial, tmp_path, fam
     done = wait_until(lambda: list(tmp_path.glob("dask/*/results.json")))
     workers[0].kill()
     assert len(done) < 60
-    assert (process.communicate()[1], process.returncode) == ("", 0)
+    errors = process.communicate()[1]  # Dask may warn that it is rescheduling
+    assert process.returncode == 0 and "Traceback" not in errors, errors
     assert cli(*arguments, tmp_path / "local", "-j", 1).code == 0
     for name in TABLES:
         assert (tmp_path / "dask" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
