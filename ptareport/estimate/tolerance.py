@@ -9,6 +9,8 @@ from ptareport.arrays import Flags, Floats, Ints
 LOOSEST, TIGHTEST, OF_SPREAD, AT_FIXED_PARAMETERS = 0.005, 0.001, 0.1, 0.0003
 VISIBLE_SPREAD = 0.01
 MOST_HARD, HARDER, EASY = 4, 3, 0.005
+ONE_IN = 1_000
+"""Rarer draws than this are passed over, or more draws would mean ever larger cohorts for all of them."""
 
 
 def excess(replicates: Floats, spread: Floats, precision: float | None, fixed: bool) -> float:
@@ -33,13 +35,13 @@ def allowed(replicates: Floats, spread: Floats, precision: float | None, fixed: 
 
 def hardest_draws(values: Floats, replicates: Floats, counted: Flags) -> Ints:
     """Draws with a share much further from 0 and 1, and so much noisier, than that of any probed draw."""
-    rarer = np.minimum(values, 1 - values).reshape(-1, values.shape[-1])
-    rarer *= counted
-    draws = rarer.argmax(axis=1)
-    most = rarer[np.arange(len(draws)), draws]
+    rarer = np.minimum(values, 1 - values).reshape(-1, values.shape[-1]) * counted
     probed = replicates.mean(axis=-1)
-    missed = np.flatnonzero(most > np.maximum(HARDER * np.minimum(probed, 1 - probed).max(axis=-1).ravel(), EASY))
-    ranked = draws[missed[np.argsort(-most[missed], kind="stable")]]
+    covered = np.maximum(HARDER * np.minimum(probed, 1 - probed).max(axis=-1).ravel(), EASY)
+    rank = -(-np.count_nonzero(counted) // ONE_IN)
+    missed = rarer[np.count_nonzero(rarer > covered[:, None], axis=1) >= rank]
+    draws = np.argpartition(missed, -rank, axis=1)[:, -rank]
+    ranked = draws[np.argsort(-missed[np.arange(len(draws)), draws], kind="stable")]
     return np.array(list(dict.fromkeys(ranked.tolist()))[:MOST_HARD], np.intp)
 
 
