@@ -87,7 +87,6 @@ def render_with(
                 "renderer": style.renderer,
                 "templates": "." if style.templates else "",
             }
-            # Not in the scratch folder: a kernel whose working folder has gone cannot run another notebook.
             executed = kernel.run(style.notebook, parameters, cwd=style.templates or style.notebook.parent)
             documents = {
                 path.name: path.read_bytes() for path in (scratch / f"report.{kind}" for kind in style.formats)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ptareport.draws import coda
-from ptareport.draws.formats import _files
+from ptareport.draws.formats import find_files
 from ptareport.errors import InputError, Problem
 from ptareport.tables.file import DataFile
 
@@ -32,7 +32,7 @@ class StanRun(NamedTuple):
 def files_in(folder: Path) -> list[Path]:
     """The files that reading `folder` would pool. If it has none, the error is left to its own set."""
     try:
-        return without_coda_chains([file.path for file in _files([str(folder)], folder)])
+        return without_coda_chains([file.path for file in find_files([str(folder)], folder)])
     except InputError:
         return []
 

@@ -20,7 +20,7 @@ IN_FLIGHT = 256
 
 def check_installed() -> None:
     if find_spec("distributed") is None:
-        raise InputError(Problem("Dask is not installed.", "Install it with: pip install 'ptareport[dask]'"))
+        raise InputError(Problem("Dask is not installed.", "Install it with: pip install distributed"))
 
 
 def run_on_dask(jobs: Sequence[Job], processes: int, scheduler: str | None) -> Generator[tuple[Job, Ending]]:

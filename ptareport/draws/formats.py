@@ -12,6 +12,7 @@ from ptareport.draws import coda, netcdf, nonmem, plain, psn, stan
 from ptareport.draws.options import SourceSpec
 from ptareport.draws.part import Part, Request
 from ptareport.errors import InputError, Problem
+from ptareport.files import natural
 from ptareport.tables.file import DataFile, locate
 from ptareport.tables.grid import Grid
 from ptareport.tables.read import open_table
@@ -57,7 +58,7 @@ def check_options(spec: SourceSpec, allowed: Sequence[str], source: str) -> None
 
 
 def read_files(request: Request) -> list[tuple[DataFile, Part]]:
-    files = _files(request.spec.file, request.folder)
+    files = find_files(request.spec.file, request.folder)
     if indexes := [file for file in files if coda.is_index(file)]:
         index, chains = indexes[0], [file for file in files if file not in indexes] or coda.chains_beside(indexes[0])
         if len(indexes) > 1 or not chains:
@@ -76,7 +77,7 @@ def read_files(request: Request) -> list[tuple[DataFile, Part]]:
     return parts
 
 
-def _files(patterns: Sequence[str], folder: Path) -> list[DataFile]:
+def find_files(patterns: Sequence[str], folder: Path) -> list[DataFile]:
     if not patterns:
         raise InputError(Problem("No draws are given.", "Give 'file', 'estimates' or 'sources' under 'draws'."))
     paths: list[Path] = []
@@ -106,4 +107,4 @@ def _matching(patterns: Sequence[str], folder: Path) -> list[Path]:
         names = glob.iglob(str(locate(pattern, Path())), root_dir=folder, recursive=True)  # noqa: PTH207
         found += [folder / name for name in islice(names, MAX_FILES + 1)]
     files = [path for path in found if not path.is_dir() and not path.name.startswith("~$")]
-    return sorted(files, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.as_posix()))
+    return sorted(files, key=lambda path: natural(path.as_posix()))

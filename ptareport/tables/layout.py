@@ -91,7 +91,7 @@ def _separator(lines: Sequence[str]) -> str:
     for separator in SEPARATORS:
         if 2 * sum(separator in line for line in lines) > len(lines):
             rows = [split(line, separator) for line in lines]
-            digits = sum(len(cell) for row in rows for cell in row[:200] if looks_numeric(cell))
+            digits = sum(len(cell.rstrip(",")) for row in rows for cell in row[:200] if looks_numeric(cell))
             if digits > most and _width(rows) > 1 and (digits or separator != " "):
                 best, most = separator, digits
     return best

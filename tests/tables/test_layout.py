@@ -61,3 +61,8 @@ def test_another_column_can_settle_the_decimal_mark(tmp_path):
 def test_refusals(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         columns(tmp_path, text)
+
+
+def test_a_comma_and_a_space_between_whole_numbers(tmp_path):
+    (tmp_path / "t.csv").write_text("weight, crcl\n60, 80\n75, 110\n")
+    assert read_columns("t.csv", tmp_path, ["weight"]).columns["weight"].tolist() == [60, 75]

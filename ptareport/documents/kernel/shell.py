@@ -11,6 +11,7 @@ def reset(cwd: str) -> None:
     """Forget the last notebook, but keep its imports, and move to `cwd`."""
     from IPython.core.interactiveshell import InteractiveShell
 
+    os.chdir(cwd)  # first, since the last notebook's folder may be gone
     shell: Any = InteractiveShell.instance()
     if shell.execution_count > 1:
         shell.reset()
@@ -18,7 +19,6 @@ def reset(cwd: str) -> None:
             pyplot.close("all")
         if matplotlib := sys.modules.get("matplotlib"):
             matplotlib.rc_file_defaults()
-    os.chdir(cwd)
 
 
 def main(connection: str, sockets: str, *preload: str) -> None:

@@ -24,7 +24,8 @@ def overlay(views: Sequence[tuple[str, View]], scenario: Scenario) -> Drawn:
             values = floats([found.get(dose.label) for dose in first.outcome.doses])
             line = axis.line(panel, values.tolist(), linewidth=1.1 if index else 1.8, **style)
             known = ~np.isnan(values)
-            line.set_data(axis.x[known], values[known])
+            aside = 0 if axis.joined else (index - (len(shown) - 1) / 2) * 0.6 / len(shown)
+            line.set_data(axis.x[known] + aside, values[known])
             handles.append(line)
         if rule := first.rule(key):
             limit_line(panel, rule.least)
