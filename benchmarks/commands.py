@@ -62,8 +62,8 @@ def every_way(analysis, draws, folder):
         "report, embedded": [*report, "embedded"],
         "report, Quarto": [*report, "quarto"],
         "verify": ["ptareport", "verify", "out"],
-        "compare": ["ptareport", "compare", "out", "out", "-o", "compared", "--renderer", "embedded"],
         "analyse and render": [sys.executable, "-c", API, analysis],
+        "compare": ["ptareport", "compare", "out", "api", "-o", "compared", "--renderer", "embedded"],
         "papermill": [*notebook, "-p", "renderer", "embedded"],
     }
     return {name: seconds(command, folder) for name, command in commands.items()}

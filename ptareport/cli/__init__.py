@@ -1,5 +1,7 @@
 """The command line. Importing it loads no numerical library; each command imports what it needs."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -48,10 +50,18 @@ def _options(
     pass
 
 
+def _start_quickly() -> None:
+    """Most of a command's time goes on imports. These settings are for a process that is ours alone."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the work is spread over threads here
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # the search opens every installed package
+    gc.set_threshold(100_000)  # imports make no garbage
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 when done, 1 for a failed run or verification, 2 for bad input and 130 when interrupted."""
-    # The work is spread over threads here, and starting BLAS's own would only slow every command down.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None:
+        _start_quickly()
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", dict)(errors="backslashreplace")
     try:

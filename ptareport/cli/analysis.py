@@ -1,5 +1,6 @@
 """The commands that take one analysis: check, compute and report."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ def compute(
 ) -> None:
     """Write results.json and results.csv, and print the decision table."""
     results = _analyse(analysis, draws, settings, threads)
-    _finish(results, output, results.save(output))
+    _finish(str(results), output, results.save(output))
 
 
 def report(
@@ -51,7 +52,10 @@ def report(
             from ptareport.api.results import load
 
             results = load(analysis)
-        _finish(results, output, render_with(kernel, results, output, style))
+        with ThreadPoolExecutor(1) as pool:
+            summary = pool.submit(str, results)  # while the kernel draws
+            written = render_with(kernel, results, output, style)
+        _finish(summary.result(), output, written)
 
 
 def _analyse(analysis: Path, draws: list[Path] | None, settings: list[str] | None, threads: int | None) -> "Results":
@@ -61,10 +65,10 @@ def _analyse(analysis: Path, draws: list[Path] | None, settings: list[str] | Non
     return analyse(analysis, draws or None, changes=parse_settings(settings or ()), threads=threads)
 
 
-def _finish(results: "Results", folder: Path, written: list[Path]) -> None:
+def _finish(summary: str, folder: Path, written: list[Path]) -> None:
     from ptareport.api.receipt import DOCUMENTS
 
-    print(results)
+    print(summary)
     list_files(written, [folder / name for name in (*DOCUMENTS, "report.ipynb", "robustness.csv")])
 
 

@@ -111,11 +111,8 @@ local write = {
   end,
 }
 
-local shelf = package.loaded["ptareport.shelf"] -- see shelve.lua
-local unshelve = { Div = function(div) return shelf[tonumber(div.attributes.shelved)] end }
-
 function Pandoc(doc)
-  if shelf then doc.blocks = doc.blocks:walk(unshelve) end
-  doc.blocks = doc.blocks:walk(read):walk(number):walk(write)
+  local blocks = package.loaded["ptareport.shelf"] or doc.blocks -- see shelve.lua
+  doc.blocks = blocks:walk(read):walk(number):walk(write)
   return format.finish(doc)
 end

@@ -1,15 +1,8 @@
--- Under Quarto, sets the tables aside until report.lua takes them back. Quarto's own filters have nothing to add to
--- them, yet would spend most of their time going through the cells.
-
-local shelf = pandoc.List()
-package.loaded["ptareport.shelf"] = shelf -- the one table that Quarto lets filters share
+-- Under Quarto, sets the text aside until report.lua takes it back. Quarto's own filters have nothing to add to it,
+-- yet would spend most of their time going through it.
 
 function Pandoc(doc)
-  doc.blocks = doc.blocks:walk({
-    Table = function(tbl)
-      shelf:insert(tbl)
-      return pandoc.Div({}, { shelved = tostring(#shelf) })
-    end,
-  })
+  package.loaded["ptareport.shelf"] = doc.blocks -- the one table that Quarto lets filters share
+  doc.blocks = {}
   return doc
 end
