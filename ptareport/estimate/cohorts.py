@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from ptareport.arrays import Array, Floats
 
-BITS, TABLE_BITS, TAIL = 30, 17, 3.5
+BITS, TABLE_BITS, TAIL = 30, 16, 3.5
 DIMENSION_STEP = 16
 """The scrambling depends on the number of dimensions, so that is rounded up: adding a variable moves no other."""
 
@@ -51,7 +51,7 @@ class Cohorts:
 
     def _integers(self, name: str, shape: tuple[int, int], *more: int) -> Array:
         generator = np.random.default_rng([*self.key, zlib.crc32(name.encode()), *more])
-        return generator.integers(2**BITS, size=shape, dtype=np.int32)
+        return generator.integers(2**BITS, size=shape, dtype=np.int32).astype(np.intp)
 
     def numbers(self, kind: str, name: str, rows: slice, patients: slice) -> Floats:
         """(row, patient) numbers, `uniform` or `normal`."""
@@ -63,8 +63,8 @@ class Cohorts:
             whole = self.net.points[name][patients] ^ self._shifts[name][rows]
         if kind == "uniform":
             return _uniform(whole, BITS)
-        normal = _normal_table(self.width).take(whole >> (BITS - TABLE_BITS))
-        tails = np.flatnonzero(np.abs(normal) > TAIL)
+        normal = _normal_table(self.width).take(whole >> (BITS - TABLE_BITS), mode="clip")
+        tails = np.flatnonzero(np.isnan(normal))
         normal.ravel()[tails] = self.width * ndtri(_uniform(whole.ravel()[tails], BITS))
         return normal
 
@@ -81,5 +81,6 @@ def _uniform(whole: Array, bits: int) -> Floats:
 
 @cache
 def _normal_table(width: float) -> Floats:
-    """Quantiles at midpoints, which move no probability by more than 4e-6 and take a quarter of ndtri's time."""
-    return np.asarray(width * ndtri(_uniform(np.arange(2**TABLE_BITS), TABLE_BITS)))
+    """Quantiles at midpoints, which move no probability by more than 8e-6; NaN in the tails, where that would show."""
+    middles = ndtri(_uniform(np.arange(2**TABLE_BITS), TABLE_BITS))
+    return np.where(np.abs(middles) < TAIL, width * middles, np.nan)

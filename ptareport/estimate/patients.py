@@ -1,5 +1,6 @@
 """Evaluates one model for blocks of simulated patients, on the axes (draw, dose, *scenarios, patient)."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from ptareport.arrays import Array, Floats, Ints, blocks
 from ptareport.errors import InputError
 from ptareport.estimate.cohorts import Cohorts
 from ptareport.estimate.work import Work
-from ptareport.language.evaluate import Program, Undefined
+from ptareport.language.evaluate import Inputs, Program, Undefined
 from ptareport.language.exact import integrate
 from ptareport.spec.values import shown
 from ptareport.study.model import Model
@@ -43,6 +44,7 @@ class Simulator:
             for axis in axes
             for name, column in axis.columns().items()
         }
+        self._early, self._late = self.program.split(self._settings)
 
     def totals(self, draws: Ints, cohorts: Cohorts, patients: range, work: Work) -> Floats:
         """(event, dose, *scenario axes, row): each event's weighted sum over a row's patients, then their weight."""
@@ -50,41 +52,58 @@ class Simulator:
         width = min(len(patients), max(FEWEST_PATIENTS, BLOCK // grid.cells))
         height = max(1, BLOCK // (grid.cells * width))
         groups = blocks(patients.stop, width, patients.start)
-        rows = blocks(len(draws), height)
-        together = max(1, min(TASK // len(groups), len(rows) // 16))
+        most = height * max(1, min(TASK // len(groups), grid.cells // 2))
+        tasks = blocks(len(draws), math.ceil(len(draws) / (2 * math.ceil(len(draws) / (2 * most)))))
         totals = np.zeros((len(self.program.roots) + 1, *grid.shape, len(draws)))
 
-        def run(task: tuple[Sequence[slice], Sequence[slice]]) -> None:
-            for block in task[0]:
-                for group in task[1]:
-                    for total, found in zip(totals, self._sums(draws[block], cohorts, block, group), strict=True):
-                        total[..., block] += found
+        def run(task: tuple[slice, Sequence[slice]]) -> None:
+            rows, some = task
+            for group in some:
+                inputs = self._inputs(draws[rows], cohorts, rows, group)
+                weights = cohorts.weights([inputs[key] for key in self.program.random if key[0] == "normal"])
+                try:
+                    self._add(totals[..., rows], inputs, weights, group.stop - group.start, height)
+                except Undefined:
+                    totals[..., rows] = np.nan
+                if np.isnan(totals[..., rows]).any():
+                    raise ExactFailed if self.integrated else self._explain(inputs, draws[rows], height)
 
         # Tasks that add to the same rows run in separate rounds, so the order of addition is fixed.
         for some in blocks(len(groups), 10 * TASK):
-            work.map("Simulating patients", run, [(rows[part], groups[some]) for part in blocks(len(rows), together)])
+            work.map("Simulating patients", run, [(rows, groups[some]) for rows in tasks])
         return totals
 
-    def _sums(self, draws: Ints, cohorts: Cohorts, rows: slice, patients: slice) -> list[Floats]:
-        inputs: dict[Any, Any] = self._settings | self.model.inputs((draws, *self._between, None))
+    def _inputs(self, draws: Ints, cohorts: Cohorts, rows: slice, patients: slice) -> Inputs:
+        inputs: dict[Any, Any] = self.model.inputs((draws, *self._between, None))
         for kind, name in self.program.random:
             inputs[kind, name] = cohorts.numbers(kind, name, rows, patients)[(slice(None), *self._between)]
         if self.covariates and (table := self.study.patients):
             # The subgroups are the last axis before the patients; without them there is one stratum.
             picked = table.rows(cohorts.numbers("uniform", ROW, rows, patients))[(slice(None), *self._between[1:])]
             inputs |= {name: table.columns[name][picked] for name in self.covariates}
-        count, axes = patients.stop - patients.start, len(self._between) + 2
-        weights = cohorts.weights([inputs[key] for key in self.program.random if key[0] == "normal"])
-        try:
-            sums = _totals([np.array(x, copy=None, ndmin=axes) for x in [*self.program.run(inputs), 1]], count, weights)
-            if not any(np.isnan(found).any() for found in sums):
-                return sums
-            error = self.program.blame(inputs)
-        except Undefined as found:
-            error = found
-        raise ExactFailed if self.integrated else self._explain(error, draws)
+        return inputs
 
-    def _explain(self, error: Undefined, draws: Ints) -> InputError:
+    def _add(self, totals: Floats, inputs: Inputs, weights: Floats | None, count: int, height: int) -> None:
+        """What no dose or scenario changes is computed for many rows at once, since small steps hold up threads."""
+        early = dict(zip(self._early.roots, self._early.run(inputs), strict=True))
+        for rows in blocks(totals.shape[-1], height):
+            events = [np.array(x, copy=None, ndmin=totals.ndim) for x in [*self._late.run(self._part(early, rows)), 1]]
+            sums = _totals(events, count, None if weights is None else weights[rows])
+            for total, found in zip(totals, sums, strict=True):
+                total[..., rows] += found
+
+    def _part(self, inputs: Inputs, rows: slice) -> Inputs:
+        return self._settings | {key: x[rows] if np.ndim(x) else x for key, x in inputs.items()}
+
+    def _explain(self, inputs: Inputs, draws: Ints, height: int) -> InputError:
+        for rows in blocks(len(draws), height):
+            try:
+                self.program.defined(self._part(inputs, rows))
+            except Undefined as error:
+                return self._located(error, draws[rows])
+        raise AssertionError("a share is undefined although the model is not")
+
+    def _located(self, error: Undefined, draws: Ints) -> InputError:
         grid, axes = self.study.grid, len(self._between) + 2
         row, dose, *levels, _ = np.argwhere(np.array(error.where, ndmin=axes))[0]
         settings = [axis.settings[level] for axis, level in zip(grid.axes[1:], levels, strict=True)]

@@ -35,6 +35,7 @@ class Distribution:
     from_normal: Function | None = None
     """The variable from a standard normal number, where that is quicker than the quantile."""
     to_normal: Function | None = None
+    """A value's distance from the first parameter, on the scale where the variable is normal."""
 
     @property
     def signature(self) -> inspect.Signature:
@@ -59,7 +60,7 @@ class Distribution:
             start, mass = self._kept(values, lower, upper)
             return np.clip((self._cdf(bound, inclusive, values) - start) / mass, 0, 1)
         if self.to_normal is not None and np.all(values[1]):
-            return normal_cdf(self.to_normal(bound, *values))
+            return normal_cdf(self.to_normal(bound, values[0]), values[1])
         return self._cdf(bound, inclusive, values)
 
     def _checked(self, given: dict[str, Array]) -> list[Array]:
@@ -100,14 +101,14 @@ def _stats() -> Any:
     return stats
 
 
-def _normal(value: Function, score: Function, parameters: tuple[str, str], positive: bool) -> Distribution:
+def _normal(value: Function, deviation: Function, parameters: tuple[str, str], positive: bool) -> Distribution:
     return Distribution(
         {parameters[0]: "any", parameters[1]: "nonnegative"},
         lambda u, *values: value(_special().ndtri(u), *values),
-        lambda x, *values: _special().ndtr(score(x, *values)),
+        lambda x, centre, sd: _special().ndtr(deviation(x, centre) / sd),
         positive=positive,
         from_normal=value,
-        to_normal=score,
+        to_normal=deviation,
     )
 
 
@@ -123,13 +124,13 @@ def _plus(x: Array) -> Any:
 DISTRIBUTIONS = {
     "normal": _normal(
         lambda z, mean, sd: mean + sd * z,
-        lambda x, mean, sd: (x - mean) * (1 / sd),
+        lambda x, mean: x - mean,
         ("mean", "sd"),
         positive=False,
     ),
     "lognormal": _normal(
         lambda z, meanlog, sdlog: np.exp(meanlog + sdlog * z),
-        lambda x, meanlog, sdlog: (np.log(_plus(x)) - meanlog) * (1 / sdlog),
+        lambda x, meanlog: np.log(_plus(x)) - meanlog,
         ("meanlog", "sdlog"),
         positive=True,
     ),

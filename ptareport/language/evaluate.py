@@ -1,6 +1,6 @@
 """The one evaluator: runs a graph on arrays that broadcast, so each term is computed only on the axes it has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -34,13 +34,14 @@ class Undefined(Exception):
 
 
 class Program:
-    """The steps that compute some nodes of a graph."""
+    """The steps that compute some nodes of a graph. The `given` nodes are taken from the inputs, by their numbers."""
 
-    def __init__(self, graph: Graph, roots: Sequence[int]) -> None:
+    def __init__(self, graph: Graph, roots: Sequence[int], given: Collection[int] = ()) -> None:
         self.graph, self.roots = graph, list(roots)
-        order = graph.needed(roots)
+        stops = {graph.nodes[number] for number in given}
+        order = graph.needed(roots, lambda node: node not in stops)
         self.inputs = graph.leaves(roots, "input")
-        nodes = {number: graph.nodes[number] for number in order}
+        nodes = {number: graph.nodes[number] for number in order} | {n: Node("input", value=n) for n in given}
         self.random = [(node.op, str(node.value)) for node in nodes.values() if node.op in RANDOM_LEAVES]
         last_reader = {arg: number for number, node in nodes.items() for arg in node.args}
         # An array can be overwritten if a ufunc made it, and no profile or list still refers to it.
@@ -50,6 +51,15 @@ class Program:
             (number, node, {arg for arg in node.args if last_reader[arg] == number and arg not in roots})
             for number, node in nodes.items()
         ]
+
+    def split(self, late: Collection[str]) -> tuple["Program", "Program"]:
+        """A program for the arrays that do not depend on the `late` inputs, and one that goes on from them."""
+        nodes, later = self.graph.nodes, set[int]()
+        for number, node, _ in self._steps:
+            if node.op in ("pk", "[]") or (node.op == "input" and node.value in late) or later.intersection(node.args):
+                later.add(number)
+        early = sorted({*self.roots, *(arg for number in later for arg in nodes[number].args)} - later)
+        return Program(self.graph, early), Program(self.graph, self.roots, early)
 
     def run(self, inputs: Inputs) -> list[Array]:
         """The roots' values, NaN where undefined."""
@@ -83,6 +93,8 @@ class Program:
     def _values(self, inputs: Inputs, keep: bool) -> dict[int, Any]:
         values: dict[int, Any] = {}
         with np.errstate(all="ignore"):
+            # By default NumPy copies broadcast operands into long buffers, which takes as long as the arithmetic.
+            np.setbufsize(256)
             for number, node, spent in self._steps:
                 try:
                     args = [values[arg] for arg in node.args]

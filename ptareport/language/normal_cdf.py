@@ -14,13 +14,16 @@ COEFFICIENTS = np.array(
 )
 
 
-def normal_cdf(z: Array) -> Any:
-    """Phi(z). Values for single patients are within 3e-7, far inside their simulation error, and come faster."""
-    if z.ndim == 0 or z.shape[-1] == 1:
+def normal_cdf(deviation: Array, sd: Array) -> Any:
+    """Phi(deviation / sd). For single patients it is within 3e-7, far inside their simulation error, and faster."""
+    if max(np.shape(deviation)[-1:], np.shape(sd)[-1:]) in ((), (1,)):
         from scipy.special import ndtr
 
-        return ndtr(z)
-    x = z.astype(np.float32)
+        return ndtr(deviation / sd)
+    if np.size(sd) < np.size(deviation) and np.min(sd) > 1e-20 and np.max(sd) < 1e20:
+        x = deviation.astype(np.float32) * np.float32(1 / sd)
+    else:
+        x = (deviation / sd).astype(np.float32)
     square = x * x
     value = square * COEFFICIENTS[0]
     for coefficient in COEFFICIENTS[1:-1]:

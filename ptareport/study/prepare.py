@@ -1,6 +1,7 @@
 """Reads an analysis's inputs and finds all its problems at once, without simulating."""
 
-from collections.abc import Collection, Iterator
+import zlib
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import get_args
@@ -44,8 +45,11 @@ class Shelf:
     data: object = None
     _read: dict[object, Draws] = field(default_factory=dict)
 
-    def draws(self, source: Source, spec: DrawsSpec, wanted: Collection[str], target_doses: Collection[str]) -> Draws:
-        seed = source.analysis.seed
+    def draws(self, scope: Scope, spec: DrawsSpec) -> Draws:
+        source, target_doses = scope.source, list(scope.written.target_doses.values())
+        wanted = [*scope.wanted(), *target_doses]
+        # Each model of an average that is sampled from estimates needs random numbers of its own.
+        seed = source.analysis.seed ^ zlib.crc32((scope.written.name or "").encode())
         key = (spec.model_dump_json(), frozenset(wanted), frozenset(target_doses), seed)
         if key not in self._read:
             data = None if spec.file or spec.estimates or spec.sources else self.data
@@ -111,8 +115,7 @@ def _model(scope: Scope, shelf: Shelf) -> Model:
     source, written = scope.source, scope.written
     section = source.analysis if written.name is None else source.analysis.models[written.name]
     if section.draws is not None:
-        columns = list(written.target_doses.values())
-        scope.give_draws(shelf.draws(source, section.draws, [*scope.wanted(), *columns], columns))
+        scope.give_draws(shelf.draws(scope, section.draws))
     varies = scope.check()
     if scope.draws and scope.draws.kind is None:
         remedy = f"Add 'kind:' under 'draws', with one of: {', '.join(get_args(Kind))}."

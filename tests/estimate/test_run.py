@@ -7,6 +7,8 @@ from pytest import approx
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
+import ptareport
+
 
 def models(folder, **parts):
     """Each part is a weight and the draws of theta."""
@@ -135,3 +137,10 @@ def test_200_doses():
     )
     for estimand, statistic in (("pta", "probability"), ("population", "prob_fraction_met")):
         assert numbers(results, estimand, statistic) == approx(ndtr(doses - 2), abs=1.1e-3)
+
+
+def test_models_sampled_from_estimates_do_not_share_random_numbers():
+    one = {"weight": 0.5, "draws": {"estimates": {"mean": {"value": 0, "se": 1}}, "scale": "natural", "size": 2000}}
+    analysis = {"doses": 1, "models": {"a": one, "b": one}, "model": "y ~ normal(mean, 1)"}
+    shares = ptareport.analyse(analysis | {"population": {"targets": {"e": "y > 0"}}}).shares()
+    assert abs(np.corrcoef(shares.loc["a"].to_numpy()[:, 0], shares.loc["b"].to_numpy()[:, 0])[0, 1]) < 0.1

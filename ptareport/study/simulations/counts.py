@@ -16,7 +16,7 @@ def scrambled(keys: Array) -> Array:
     """SplitMix64's finaliser: a one-to-one map that spreads every bit over all the others."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
-    return keys ^ (keys >> np.uint64(31))
+    return np.asarray(keys ^ (keys >> np.uint64(31)))
 
 
 class Counts:
