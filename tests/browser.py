@@ -1,9 +1,11 @@
 """Opening an HTML document in the headless Chromium on PATH, with the network cut off and recorded."""
 
+import os
 import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Page, sync_playwright
 
@@ -25,10 +27,13 @@ class Visit:
 @contextmanager
 def visit(path, *, javascript=True, width=1100):
     """Open the HTML file at `path`. With no Chromium on PATH, Playwright's own download is used."""
-    names = ("chromium", "chromium-browser", "google-chrome")
     address = path.resolve().as_uri()
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, names)), None))
+        browser = playwright.chromium.launch(executable_path=program)
         page = browser.new_page(java_script_enabled=javascript, viewport={"width": width, "height": 900}, offline=True)
         seen = Visit(page)
         page.on("request", lambda r: r.url == address or r.url.startswith("data:") or seen.requests.append(r.url))

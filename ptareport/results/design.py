@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from ptareport.base import Frozen
 from ptareport.results.inputs import Kind, Reading
 
@@ -54,7 +56,8 @@ class Rule(Frozen):
 
 class Equation(Frozen):
     text: str
-    tex: str | None
+    tex: str | None = Field(pattern=r"^[^$\r\n]*$")
+    """It goes into the report unescaped, so it must not be able to end the mathematics."""
 
 
 class RandomTerm(Frozen):

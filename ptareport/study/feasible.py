@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from ptareport.errors import Problem, suggest
+from ptareport.language.functions import signature
 from ptareport.language.parse import parse_expression
+from ptareport.language.pk import pk
 from ptareport.language.syntax import Place, names_in
 from ptareport.results.design import Dose
 from ptareport.results.series import MIC
@@ -61,10 +63,20 @@ def _empty_windows(model: Model) -> Iterator[Problem]:
             )
 
 
+def _ignored_dosing(source: Source, grid: Grid, model: Model) -> Iterator[Problem]:
+    """An infusion time that never reaches pk() would silently make every regimen a bolus."""
+    if any(node.op == "pk" for node in model.graph.nodes):
+        for name in grid.axes[0].settings[0]:
+            if name in signature(pk).parameters and name not in model.written.read():
+                cause = f"The doses set '{name}', but the model never reads it."
+                yield source.draft.place("doses").problem(cause, f"Pass it on, as in pk(..., {name}={name}).")
+
+
 def feasibility(source: Source, grid: Grid, models: list[Model]) -> Iterator[Problem]:
     analysis, place = source.analysis, source.draft.place
     yield from (*_without_effect(source, models), *_empty_windows(models[0]))
     for model in models:
+        yield from _ignored_dosing(source, grid, model)
         if model.draws and not (model.parameters or model.tally):
             cause = "No target depends on any column of the draws, so they would add no uncertainty."
             yield place(*model.written.home, "draws").problem(

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 from draws.samples import FRAME, LENGTH, THETA, WANTED, WRITERS, read, refused
+from reports import sections
 
 import ptareport
 from ptareport.present.wording import macros
@@ -30,7 +31,7 @@ def test_every_format_gives_the_same_draws(tmp_path, format):
 
 
 def test_every_format_gives_the_same_results(tmp_path):
-    results = []
+    results, pages = [], set()
     for format, write in WRITERS.items():
         (folder := tmp_path / format).mkdir()
         write(folder)
@@ -40,10 +41,13 @@ def test_every_format_gives_the_same_results(tmp_path):
             "model": "gain = theta[1] + dose * theta[2]",
             "pta": {"targets": {"efficacy": "gain >= 12"}},
         }
-        results.append(ptareport.analyse(analysis).table())
+        found = ptareport.analyse(analysis)
+        results.append(found.table())
+        pages.add(sections(found)["Results"])
     probability = results[0].query("statistic == 'probability'").value
     assert probability.tolist() == pytest.approx([(THETA @ [1, dose] >= 12).mean() for dose in (1, 2)])
     assert all(table.equals(results[0]) for table in results)
+    assert len(pages) == 1
 
 
 def test_a_clean_table_loads_no_slow_library(tmp_path):

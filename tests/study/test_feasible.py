@@ -14,6 +14,10 @@ MANY += ["doses={from: 1, to: 1000, step: 1}"]
         (["population.reference=15"], "not one of the doses"),
         (["constants={base: 2, limit: 30, seed: 3}"], "top level"),
         (["doses=[{dose: 1}]", "pta={targets: {t: mean > 1}, effective_doses: {response: mean}}"], "plain doses"),
+        (
+            ["doses=[{dose: 1, duration: 3}]", "population.targets.safety=cmax(pk(dose, 1, 1)) < 1"],
+            "never reads it",
+        ),
         (MANY, "100,000,000"),
         ([*MANY, "doses.to=100", "population.patients=1e6"], "200,000,000,000"),
         (

@@ -1,0 +1,30 @@
+"""Files that released versions wrote. They are never written again: every later release must open them whole."""
+
+import json
+from pathlib import Path
+
+import pytest
+from reports import sections
+
+import ptareport
+
+STORED = Path(__file__).parent / "stored"
+VERDICTS = {
+    "format-1-averaged.json": "14 mg is the lowest dose that qualifies",
+    "format-1-regimens.json": "high is the only regimen that qualifies",
+}
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.json")), ids=lambda path: path.name)
+def test_a_stored_file_opens_whole_and_gives_its_report(path):
+    results = ptareport.load(path)
+    assert results.record.model_dump(mode="json") == json.loads(path.read_text("utf-8"))
+    assert VERDICTS[path.name] in sections(results)[""]
+
+
+def test_a_stored_equation_cannot_bring_markup_into_the_report(tmp_path):
+    stored = json.loads((STORED / "format-1-regimens.json").read_text("utf-8"))
+    stored["models"][0]["equations"][0]["tex"] = "x$$ <script>"
+    (tmp_path / "results.json").write_text(json.dumps(stored))
+    with pytest.raises(ptareport.InputError, match="damaged"):
+        ptareport.load(tmp_path)
