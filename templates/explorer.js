@@ -7,7 +7,7 @@
   const levels = {};
 
   function passes(found, dose) {
-    if (levels.pta && found.probability && !reaches(found.probability[dose], levels.pta)) return false;
+    if (levels.pta && !reaches(found.probability[dose], levels.pta)) return false;
     if (!levels.fraction) return true;
     if (!found.tails) return reaches(found.mean[dose], levels.fraction);
     const column = data.fractions.findIndex((fraction) => reaches(fraction, levels.fraction));

@@ -26,7 +26,7 @@ class Visit:
 
 @contextmanager
 def visit(path, *, javascript=True, width=1100):
-    """Open the HTML file at `path`. With no Chromium on PATH, Playwright's own download is used."""
+    """Open the HTML file at `path`."""
     address = path.resolve().as_uri()
     names = ("chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)

@@ -17,13 +17,12 @@ Pick = Callable[[Model], list[int]]
 
 
 def parameter_scenarios(study: Study) -> list[list[Scenario]]:
-    """The scenarios in which a modelled response exists, grouped where they differ only in their subgroup."""
+    """The scenarios, grouped where they differ only in what describes patients: subgroup, or MIC in a distribution."""
+    ignored = {SUBGROUP} if study.patients and study.patients.axis else set()
+    ignored |= {MIC} if study.isolates else set()
     groups: dict[object, list[Scenario]] = {}
-    subgroups = study.patients is not None and study.patients.axis is not None
     for scenario in study.grid.scenarios():
-        if MIC in scenario or not study.isolates:
-            key = tuple(item for item in scenario.items() if not (subgroups and item[0] == SUBGROUP))
-            groups.setdefault(key, []).append(scenario)
+        groups.setdefault(tuple(item for item in scenario.items() if item[0] not in ignored), []).append(scenario)
     return list(groups.values())
 
 

@@ -29,8 +29,7 @@ def decide(rules: Sequence[Rule], series: Sequence[Series], scenarios: Sequence[
             if rule.key == (found.estimand, found.target, found.statistic):
                 ruled.setdefault(frozenset(found.scenario.items()), []).append((rule, found))
     for scenario in scenarios:
-        pairs = ruled.get(frozenset(scenario.items()))
-        if not pairs:
+        if not (pairs := ruled.get(frozenset(scenario.items()))):
             yield Verdict(scenario=scenario, outcome="no_rule")
             continue
         doses = [[status_of(s.at(dose), rule.least) for rule, s in pairs] for dose in range(len(pairs[0][1].value))]

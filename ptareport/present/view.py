@@ -223,7 +223,8 @@ class View:
     def with_interval(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None, form: str = "") -> str:
         middle, interval = self.show(key, dose, scenario, form), self.interval(key, dose, scenario, form)
         single = self.value((*key[:2], "lower"), dose, scenario) is None or self.fixed
-        return middle if single or interval == middle else f"{middle} ({interval})"
+        extreme = self.value(key, dose, scenario) in (0, 1) and key[0] in SHARES
+        return middle if single or extreme or interval == middle else f"{middle} ({interval})"
 
     def interval(self, key: Sequence[str], dose: int = 0, scenario: Scenario | None = None, form: str = "") -> str:
         lower, upper = (self.show((*key[:2], end), dose, scenario, form) for end in ("lower", "upper"))

@@ -77,6 +77,10 @@ def feasibility(source: Source, grid: Grid, models: list[Model]) -> Iterator[Pro
     yield from (*_without_effect(source, models), *_empty_windows(models[0]))
     for model in models:
         yield from _ignored_dosing(source, grid, model)
+        modelled = [*model.pta.values(), *([] if model.response is None else [model.response])]
+        if analysis.mic_distribution and MIC in model.graph.leaves(modelled, "input"):
+            cause = f"'pta' depends on '{MIC}', which 'mic_distribution' makes vary between patients."
+            yield place("pta").problem(cause, "Put the target under 'population', or list the MICs as scenarios only.")
         if model.draws and not (model.parameters or model.tally):
             cause = "No target depends on any column of the draws, so they would add no uncertainty."
             yield place(*model.written.home, "draws").problem(

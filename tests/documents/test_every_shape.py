@@ -40,6 +40,7 @@ def generated(seed, folder):
         if pick([False, False, True]):
             (folder / "mic.csv").write_text("mic,count\n1,5\n2,3\n")
             analysis["mic_distribution"] = {"file": folder / "mic.csv"}
+            analysis["model"] = analysis["model"].replace("gain + u", "gain / mic + u")
     if confidence:
         analysis["sensitivity"] = pick([{}, {"Other doses": {"doses": [7, 14]}, "Seed": {"seed": 2}}])
     if pick([False, False, True]):

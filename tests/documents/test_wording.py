@@ -143,3 +143,16 @@ def test_ratings_are_the_users_own():
     text = sections(response(report={"assessment": assessment}))["Assessment of the model evidence"]
     assert "| Model risk | high | Little data. |" in text
     assert "| Model impact | not stated | not stated |" in text
+
+
+def test_both_rules_decide_over_an_mic_distribution(tmp_path):
+    (tmp_path / "mic.csv").write_text("mic,count\n0.5,1\n1,1\n")
+    keys = {
+        "model": "benefit ~ normal(slope * dose / mic, 2)\nburden = 0",
+        "mic_distribution": {"file": tmp_path / "mic.csv"},
+    }
+    assert "For the whole MIC distribution, 10 mg is the lowest" in sections(patients(**keys))[""]
+    strict = patients(pta={"targets": {"steep": "slope * dose >= 11"}, "confidence": 0.8}, **keys)
+    assert "For the whole MIC distribution, 14 mg is the only" in sections(strict)[""]
+    with pytest.raises(ptareport.InputError, match="'pta' depends on 'mic'"):
+        patients(pta={"targets": {"steep": "slope / mic >= 1"}}, **keys)

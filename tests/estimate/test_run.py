@@ -64,7 +64,7 @@ def everything(tmp_path):
         "models": mixture,
         "covariates": {"file": patients, "subgroup_column": "group"},
         "mic_distribution": {"file": csv_file(tmp_path / "mic.csv", mic=[1, 2], count=[30, 10])},
-        "model": "typical = theta + dose - day - mic\nu ~ normal(0, 0.6)\ny ~ normal(typical + size + u, 0.8)",
+        "model": "typical = theta + dose - day - 1\nu ~ normal(0, 0.6)\ny ~ normal(typical + 1 - mic + size + u, 0.8)",
         "pta": {"targets": {"t": "typical >= 0.3"}, "confidence": 0.6},
         "population": {"targets": {"t": "y >= 0"}, "fraction": 0.6, "confidence": 0.8, "cohort": 20},
         "sensitivity": {"stricter": {"population.fraction": 0.9}},
@@ -84,7 +84,7 @@ def test_both_estimands_with_scenarios_subgroups_mics_and_models(everything):
             assert numbers(results, "cfr", "mean", **where) == approx(0.75 * shares[1] + 0.25 * shares[2], abs=5e-4)
             for mic, share in shares.items():
                 assert numbers(results, "population", "mean", mic=mic, **where) == approx(share, abs=5e-4)
-                probability = mixed(-day - mic - 0.3, 0.2)
+                probability = mixed(-day - 1 - 0.3, 0.2)
                 assert numbers(results, "pta", "probability", mic=mic, **where) == approx(probability, abs=3e-3)
     chosen = {tuple(verdict.scenario.values()): verdict.chosen for verdict in results.record.verdicts}
     assert (chosen[0, 1, "a"], chosen[0, 1, "b"]) == (0, None)

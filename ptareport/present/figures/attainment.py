@@ -53,7 +53,7 @@ def _panels(view: View, keys: Sequence[tuple[str, str, str]], height: float, rin
 def summary(view: View) -> Iterator[Drawn]:
     if view.headline:
         crowded = view.regimens or len(view.findings("verdict", "caution")) > 1
-        yield _panels(view, [key for key in view.decisive if view.series(key)], 1.3 if crowded else 1.8, ringed=True)
+        yield _panels(view, view.decisive, 1.3 if crowded else 1.8, ringed=True)
     else:
         yield heat_map(view, *summary_rows(view))
 
@@ -61,7 +61,7 @@ def summary(view: View) -> Iterator[Drawn]:
 def pta_by_target(view: View) -> Iterator[Drawn]:
     """With one target, the summary already shows it."""
     keys = [("pta", name, "probability") for name in view.outcome.target_names("pta")]
-    if len(keys) > bool(view.headline) and view.series(keys[0]):
+    if len(keys) > bool(view.headline):
         yield _panels(view, keys[-MOST_PANELS:], 1.5)
 
 
