@@ -33,14 +33,14 @@ input()
 """
 
 
-def long_table(folder: Path, rows: int = 1_000_000, columns: int = 12) -> None:
+def long_table(folder: Path, columns: int, digits: int, rows: int = 1_000_000) -> None:
     names = [f"p{number}" for number in range(columns)]
     values = np.random.default_rng(1).normal(5, 1, (rows, columns))
-    np.savetxt(folder / "long.csv", values, "%.6g", ",", header=",".join(names), comments="")
+    np.savetxt(folder / "long.csv", values, f"%.{digits}g", ",", header=",".join(names), comments="")
     spec = DrawsSpec(file="long.csv", kind="posterior")
-    ours = min(timeit.repeat(lambda: read_draws(spec, folder, names), number=1, repeat=3))
-    theirs = min(timeit.repeat(lambda: pd.read_csv(folder / "long.csv"), number=1, repeat=3))
-    print(f"{rows:,} rows of {columns} columns, checked and hashed: {ours:.2f} s, {ours / theirs:.2f}x pandas.read_csv")
+    ours = min(timeit.repeat(lambda: read_draws(spec, folder, names), number=1, repeat=7))
+    theirs = min(timeit.repeat(lambda: pd.read_csv(folder / "long.csv"), number=1, repeat=7))
+    print(f"{rows:,} rows, {columns} columns, {digits} digits: {ours:.2f} s, {ours / theirs:.2f}x pandas.read_csv")
 
 
 def peak_growth(imports: str, statement: str, path: Path) -> float:
@@ -77,6 +77,7 @@ def wide_stan_file(folder: Path, rows: int, columns: int = 20_000) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        long_table(Path(scratch))
+        for columns, digits in ((2, 6), (12, 6), (12, 17)):
+            long_table(Path(scratch), columns, digits)
         for draws in (500, 2000):
             wide_stan_file(Path(scratch), draws)

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from pathlib import Path
+from subprocess import DEVNULL
 
 import numpy as np
 import psutil
@@ -35,7 +36,7 @@ if __name__ == "__main__":
                     file.write_table(table)
             Path(folder, "a.yaml").write_text(ANALYSIS.format(name=name))
             start, peak = time.perf_counter(), 0
-            with psutil.Popen(["ptareport", "compute", "a.yaml", "-o", "out"], cwd=folder) as process:
+            with psutil.Popen(["ptareport", "compute", "a.yaml", "-o", "out"], cwd=folder, stdout=DEVNULL) as process:
                 while process.poll() is None:
                     peak = max(peak, process.memory_info().rss)
                     time.sleep(0.01)

@@ -8,8 +8,8 @@ from ptareport.language.syntax import Call, Expression, Name, Number, Statement,
 
 GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi psi omega".split()  # noqa: SIM905
 INFIX = {
-    "or": (1, r"\;\text{or}\;"),
-    "and": (2, r"\;\text{and}\;"),
+    "or": (1, r"\ \text{or}\ "),
+    "and": (2, r"\ \text{and}\ "),
     "<": (4, "<"),
     "<=": (4, r"\leq"),
     ">": (4, ">"),
@@ -49,7 +49,7 @@ def typeset(statement: Statement) -> str | None:
 
 
 def _listed(items: list[str]) -> str:
-    return r",\;".join(items)
+    return r",\ ".join(items)
 
 
 def _bracketed(text: str) -> str:
@@ -106,7 +106,7 @@ def _call(call: Call) -> str:
         case "neg", (value,):
             return "-" + _tex(value, 6)
         case "not", (value,):
-            return r"\text{not}\;" + _tex(value, 5)
+            return r"\text{not}\ " + _tex(value, 5)
         case "sqrt", (value,):
             return rf"\sqrt{{{_tex(value)}}}"
         case "[]", items:

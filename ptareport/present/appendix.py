@@ -5,6 +5,7 @@ import shlex
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import LiteralScalarString
 
 from ptareport.results.record import Record
@@ -19,17 +20,26 @@ def _tidy(value: Any) -> Any:
             for key, item in kept.items()
             if item is not None and item is not False and item not in ("", [], {})
         }
-        return kept["event"] if kept.keys() == {"event"} else kept
+        return kept["event"] if kept.keys() == {"event"} else _laid_out(CommentedMap(kept))
     if isinstance(value, list):
-        return [_tidy(item) for item in value]
+        return _laid_out(CommentedSeq(_tidy(item) for item in value))
     if isinstance(value, str) and "\n" in value:
         return LiteralScalarString(value)
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def _laid_out(items: CommentedMap | CommentedSeq) -> Any:
+    """Numbers and what is short go on one line."""
+    values = list(items.values() if isinstance(items, dict) else items)
+    flat = all(isinstance(value, int | float | str) and "\n" not in str(value) for value in values)
+    if flat and (len(str(items)) < 80 or not any(isinstance(value, str) for value in values)):
+        items.fa.set_flow_style()
+    return items
+
+
 def resolved_analysis(record: Record) -> str:
     writer, text = YAML(), io.StringIO()
-    writer.default_flow_style, writer.width = None, 4096
+    writer.width = 4096
     writer.dump(_tidy(record.analysis), text)
     return text.getvalue()
 

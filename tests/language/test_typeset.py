@@ -17,13 +17,13 @@ SHOWN = {
     "y = -k * t - (-k * t)": r"y = -k \cdot t - \left(-k \cdot t\right)",
     "y = 1e-7 * a + 1e-7^2": r"y = 1 \times 10^{-7} \cdot a + {\left(1 \times 10^{-7}\right)}^{2}",
     "y = a == 0.1234567890123": r"y = \left(a = 0.1234567890123\right)",
-    "y = 1 <= a < 2 or not b > 1": r"y = \left(1 \leq a < 2 \;\text{or}\; \text{not}\;\left(b > 1\right)\right)",
+    "y = 1 <= a < 2 or not b > 1": r"y = \left(1 \leq a < 2 \ \text{or}\  \text{not}\ \left(b > 1\right)\right)",
     "pain_free = theta[2] * omega_cl": r"\text{pain}_{\text{free}} = \theta _{2} \cdot \omega _{\text{cl}}",
     "y = sqrt(Sigma[2,1])": r"y = \sqrt{\text{Sigma}_{2,1}}",
     "y = sex == 'not known'": r"y = \left(\text{sex} = \text{“not known”}\right)",
-    "y ~ normal(sd=s, mean=m)": r"y \sim \text{Normal}\left(m,\;\text{SD} = s\right)",
-    "y ~ gamma(2, 3)": r"y \sim \text{Gamma}\left(\text{shape} = 2,\;\text{rate} = 3\right)",
-    "a, b ~ mvnormal(u, v, w)": r"\left(a,\;b\right) \sim \text{Normal}\left(0,\;\text{covariance} = "
+    "y ~ normal(sd=s, mean=m)": r"y \sim \text{Normal}\left(m,\ \text{SD} = s\right)",
+    "y ~ gamma(2, 3)": r"y \sim \text{Gamma}\left(\text{shape} = 2,\ \text{rate} = 3\right)",
+    "a, b ~ mvnormal(u, v, w)": r"\left(a,\ b\right) \sim \text{Normal}\left(0,\ \text{covariance} = "
     r"\begin{pmatrix}u & v \\ v & w\end{pmatrix}\right)",
 }
 

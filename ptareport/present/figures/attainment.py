@@ -61,11 +61,11 @@ def summary(view: View) -> Iterator[Drawn]:
 def pta_by_target(view: View) -> Iterator[Drawn]:
     """With one target, the summary already shows it."""
     keys = [("pta", name, "probability") for name in view.outcome.target_names("pta")]
-    if len(keys) > bool(view.headline):
+    if len(keys) > bool(view.headline) and len(view.outcome.doses) > 1:
         yield _panels(view, keys[-MOST_PANELS:], 1.5)
 
 
 def share_by_target(view: View) -> Iterator[Drawn]:
     keys = [("population", name, "mean") for name in view.outcome.target_names("population")]
-    if len(keys) > bool(view.headline):
+    if len(keys) > bool(view.headline) and len(view.outcome.doses) > 1:
         yield _panels(view, keys[-MOST_PANELS:], 1.5)
