@@ -5,6 +5,7 @@ import sys
 import tempfile
 import timeit
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -38,9 +39,17 @@ def long_table(folder: Path, columns: int, digits: int, rows: int = 1_000_000) -
     values = np.random.default_rng(1).normal(5, 1, (rows, columns))
     np.savetxt(folder / "long.csv", values, f"%.{digits}g", ",", header=",".join(names), comments="")
     spec = DrawsSpec(file="long.csv", kind="posterior")
-    ours = min(timeit.repeat(lambda: read_draws(spec, folder, names), number=1, repeat=7))
-    theirs = min(timeit.repeat(lambda: pd.read_csv(folder / "long.csv"), number=1, repeat=7))
-    print(f"{rows:,} rows, {columns} columns, {digits} digits: {ours:.2f} s, {ours / theirs:.2f}x pandas.read_csv")
+
+    def best(function):
+        return min(timeit.repeat(function, number=1, repeat=7))
+
+    theirs, hashed = best(lambda: pd.read_csv(folder / "long.csv")), best(lambda: read_draws(spec, folder, names))
+    with mock.patch("ptareport.tables.file.sha256", str):
+        loaded = best(lambda: read_draws(spec, folder, names))
+    print(
+        f"{rows:,} rows, {columns} columns, {digits} digits: {loaded / theirs:.2f}x pandas.read_csv, "
+        f"{hashed / theirs:.2f}x with the file's hash ({hashed:.2f} s)"
+    )
 
 
 def peak_growth(imports: str, statement: str, path: Path) -> float:

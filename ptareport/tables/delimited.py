@@ -18,7 +18,7 @@ from ptareport.tables.grid import Block, Grid
 from ptareport.tables.layout import COMMENT, Layout, head, refuse_summary, sniff, split
 
 MAX_SKIPPED_LINES = 2_000_000  # above the number of rows in a spreadsheet
-_PIECES_AHEAD = 3
+_PIECES_AHEAD = 2
 
 
 def _ahead(pieces: Iterator[str], parse: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
