@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ptareport.errors import InputError, Problem
+from ptareport.results.consistency import misfits
 from ptareport.results.record import FORMAT, Outcome, Record
 from ptareport.results.series import MIC
 from ptareport.text import read_text
@@ -37,11 +38,14 @@ def load_record(path: Path) -> Record:
         cause = f"These results are in format {version}, and this release reads formats up to {FORMAT}."
         raise InputError(Problem(cause, "Upgrade ptareport.", str(path)))
     try:
-        return Record.model_validate(data)
+        record = Record.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"The results are damaged at '{'.'.join(map(str, first['loc']))}': {first['msg']}."
         raise InputError(Problem(cause, again, str(path))) from None
+    if key := next(misfits(record), None):
+        raise InputError(Problem(f"The results are damaged: '{key}' does not fit the rest.", again, str(path)))
+    return record
 
 
 def tidy_rows(outcome: Outcome) -> Iterator[Row]:

@@ -121,6 +121,7 @@ def test_lost_patients_are_on_the_first_page(tmp_path):
         (lambda t: t.assign(amt=1), {}, "No row is for a dose"),
         (lambda t: t, {"model": "x = at(auc, 0)"}, r"at\(\) cannot be used"),
         (lambda t: t, {"model": "x ~ normal(auc, 1)"}, "~ cannot be used"),
+        (lambda t: t.assign(renal=t.id % 2), {"scenarios": {"renl": [0, 1]}}, "Did you mean 'renal'"),
         (lambda t: t, {"constants": {"auc": 1}}, "defined twice"),
         (lambda t: t, {"population": {"targets": {"e": "log(auc - 30) > 1"}}}, "undefined at line"),
     ],

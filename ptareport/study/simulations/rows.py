@@ -66,6 +66,10 @@ class SimulatedRows:
             if name not in self.at:
                 cause = f"'{name}', the {key} column, is not in {spec.file}."
                 problems.append(draft.place("simulations", key).problem(cause, suggest(name, self.names)))
+        for axis in grid.axes[1:]:
+            if axis.name not in self.at and not axis.settings[0].keys() & set(scope.written.read()):
+                cause = f"The scenario variable '{axis.name}' is not a column of {spec.file}, and nothing reads it."
+                problems.append(draft.place("scenarios", axis.name).problem(cause, suggest(axis.name, self.names)))
         if problems:
             raise InputError(*problems)
         self.outcomes = [name for name in free if name in self.at]
