@@ -21,7 +21,9 @@ def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, float], None]]:
             from rich.progress import Progress
 
             console = Console(stderr=True, force_jupyter=False)
-            shown = stack.enter_context(Progress(console=console, transient=True, disable=not console.is_terminal))
+            shown = Progress(console=console, transient=True)
+            if console.is_terminal:
+                stack.enter_context(shown)
             task = shown.add_task("", total=1)
             return lambda stage, done: shown.update(task, description=stage, completed=min(done, 0.999))
 
