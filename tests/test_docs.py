@@ -16,6 +16,7 @@ from reports import response
 
 import ptareport
 from ptareport.cli.starters import schema
+from ptareport.draws.options import DrawsSpec
 from ptareport.files import shipped
 from ptareport.spec.yaml_text import parse_yaml
 
@@ -93,3 +94,20 @@ def test_the_published_schemas_describe_every_key(name, capsys):
     assert keys(published) == keys(json.loads(capsys.readouterr().out))
     if name == "results":
         jsonschema.validate(response().record.model_dump(mode="json"), published)
+
+
+def test_reruns(tmp_path):
+    commands, manifest, *_, script = (text for _, _, text in blocks("reruns.md"))
+    trial = shutil.copytree(shipped("examples") / "interim-final", tmp_path / "trial")
+    (trial / "sets.yaml").write_text(manifest)
+    for line in [*commands.splitlines()[2:], manifest.splitlines()[0].removeprefix("# ") + " --numbers-only"]:
+        subprocess.run([sys.executable, "-m", *shlex.split(line)], cwd=trial, check=True)
+    subprocess.run([sys.executable, "-c", script], cwd=trial, check=True)
+    assert pd.read_csv(trial / "named/verdicts.csv").dose.tolist()[:2] == [100, 50]
+    assert (trial / "changes/comparison.html").is_file()
+
+
+@pytest.mark.parametrize("text", [text for _, language, text in blocks("draws.md") if language == "yaml"])
+def test_each_draws_section_is_valid(text):
+    section = DrawsSpec.model_validate(parse_yaml(text, "the manual").data["draws"])
+    assert section.file or section.estimates or section.sources

@@ -129,7 +129,7 @@
       margin-text(grid(columns: (1fr, auto), gutter: 2em, facts.short_title, facts.status))
     },
     footer: context align(center, margin-text[Page #counter(page).display("1 of 1", both: true)]),
-    background: if facts.draft { rotate(-50deg, text(font: sans, size: 110pt, fill: luma(245))[DRAFT]) },
+    foreground: if facts.draft { rotate(-50deg, text(font: sans, size: 110pt, fill: rgb(0, 0, 0, 4%))[DRAFT]) },
   )
 
   show heading: set text(font: sans, weight: "bold", fill: accent, size: 9pt)
