@@ -6,8 +6,8 @@ from typing import Any
 from ptareport.documents.compose import compose
 from ptareport.documents.render import Document, choose_renderer, render_document
 from ptareport.present.comparison import Comparison
-from ptareport.present.figures.canvas import BLUE, GREY, LINES, Drawn, floats, styled
-from ptareport.present.figures.overlay import overlay
+from ptareport.present.figures.canvas import BLUE, GREY, LINES, Drawn, styled
+from ptareport.present.figures.overlay import aligned_values, overlay
 from ptareport.present.wording import macros, search_path
 from ptareport.results.compare import verdict_in
 
@@ -38,13 +38,10 @@ def _curves(comparison: Comparison) -> Drawn:
     if len(views) <= len(LINES):
         return overlay(views, scenario)
     drawn, alpha = overlay(views[:1], scenario), max(0.08, len(views) ** -0.35)
-    keys = [key for key in base.decisive if base.series(key, scenario)]
-    for panel, key in zip(drawn.figure.axes, keys, strict=True):
+    for panel, key in zip(drawn.figure.axes, base.decisive, strict=True):
         own = next(line for line in panel.lines if line.get_color() == BLUE)
         style: dict[str, Any] = {"marker": ".", "markersize": 2, "linewidth": 0.7, "zorder": 1}
         for _, view in views[1:]:
-            series = view.series(key, scenario)
-            found = dict(zip((dose.label for dose in view.outcome.doses), series.value if series else (), strict=False))
-            values = floats([found.get(dose.label) for dose in base.outcome.doses])
+            values = aligned_values(view, base, key, scenario)
             panel.plot(own.get_xdata(), values, color=GREY, linestyle=own.get_linestyle(), alpha=alpha, **style)
     return drawn

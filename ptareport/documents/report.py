@@ -20,7 +20,7 @@ from ptareport.present.tables import Table
 from ptareport.present.view import View
 from ptareport.present.wording import search_path
 from ptareport.results.record import Record
-from ptareport.results.store import stored_files
+from ptareport.results.store import csv_files
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -103,7 +103,7 @@ class Report:
                 figures={name: drawn.figure for name, drawn in figures.items()} | self._figures,
                 scripts=[script.read_text(encoding="utf-8")],
                 data={"explorer-data": explorer_data(view)},
-                downloads={name: data for name, data in stored_files(record).items() if name.endswith(".csv")},
+                downloads=csv_files(record),
             )
             made = render_document(document, formats, chosen, [home / "style" for home in folders[:-1]])
         return publish(Path(folder), {f"report.{kind}": content for kind, content in made.items()})

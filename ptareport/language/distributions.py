@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from ptareport.arrays import Array
-from ptareport.language.functions import TIE, Function, at_least, power, require
+from ptareport.language.domain import refuse
+from ptareport.language.functions import TIE, Function, at_least, power
 from ptareport.language.normal_cdf import normal_cdf
 
 RANGES: dict[str, tuple[Function, str]] = {
@@ -67,7 +68,7 @@ class Distribution:
         for name, allowed in self.parameters.items():
             if allowed != "any":
                 outside, words = RANGES[allowed]
-                require(~outside(given[name]), f"its {name} {words}")
+                refuse(outside(given[name]), f"its {name} {words}")
         return [given[name] for name in self.parameters]
 
     def _cdf(self, bound: Array, inclusive: Any, values: list[Array]) -> Any:
@@ -85,7 +86,7 @@ class Distribution:
     def _kept(self, values: list[Array], lower: Any, upper: Any) -> tuple[Any, Any]:
         start = 0.0 if lower is None else self._cdf(lower, False, values)
         mass = (1.0 if upper is None else self._cdf(upper, True, values)) - start
-        require(~np.less(mass, LEAST_MASS), "almost no probability lies between its lower and upper limits")
+        refuse(np.less(mass, LEAST_MASS), "almost no probability lies between its lower and upper limits")
         return start, mass
 
 
@@ -113,7 +114,7 @@ def _normal(value: Function, deviation: Function, parameters: tuple[str, str], p
 
 
 def _width(low: Array, high: Array) -> Any:
-    require(~(high <= low), "its max is not above its min")
+    refuse(high <= low, "its max is not above its min")
     return high - low
 
 
@@ -198,7 +199,7 @@ def cholesky(*triangle: Array) -> tuple[Any, ...]:
     if not np.any(failed):
         return factor
     mended, failed_again = _factor(triangle, ROUNDING)
-    require(~(failed & failed_again), "its covariance matrix is not positive semi-definite")
+    refuse(failed & failed_again, "its covariance matrix is not positive semi-definite")
     return tuple(np.where(failed, second, first) for first, second in zip(factor, mended, strict=True))
 
 

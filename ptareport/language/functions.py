@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ptareport.arrays import Array
-from ptareport.errors import DomainError
 from ptareport.language import pk
 from ptareport.language.shapes import SHAPES
 from ptareport.language.syntax import Call, Expression
@@ -16,11 +15,6 @@ from ptareport.language.syntax import Call, Expression
 Function = Callable[..., Any]
 TIE = 1e-12
 """Values this close, in relative terms, are equal, so that 0.1 * 3 <= 0.3 holds as it does on paper."""
-
-
-def require(valid: Any, cause: str) -> None:
-    if not np.all(valid):
-        raise DomainError(cause, ~np.asarray(valid))
 
 
 def has_nan(x: Array) -> bool:

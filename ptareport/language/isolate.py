@@ -6,7 +6,8 @@ import numpy as np
 
 from ptareport.arrays import Array
 from ptareport.language.distributions import DISTRIBUTIONS
-from ptareport.language.functions import TIE, Function, logit, require
+from ptareport.language.domain import refuse
+from ptareport.language.functions import TIE, Function, logit
 from ptareport.language.graph import Graph
 
 
@@ -21,7 +22,7 @@ def _unscale(bound: Array, factor: Array, upward: Array) -> Any:
 def _finite(*operands: Array) -> Any:
     """0, if all are finite. Moving an infinite term across a comparison could hide a 0 * inf or an inf - inf."""
     for operand in operands:
-        require(np.isfinite(operand), "a term is not finite")
+        refuse(~np.isfinite(operand), "a term is not finite")
     return np.float64(0)
 
 

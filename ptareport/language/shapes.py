@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ptareport.arrays import Floats
-from ptareport.language.pk.domain import refuse
+from ptareport.language.domain import refuse
 
 
 def linear(dose: Floats, e0: Floats, delta: Floats) -> Floats:

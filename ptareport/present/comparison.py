@@ -53,10 +53,6 @@ def unlike(base: Record, other: Record) -> list[str]:
     return [part for part in found if part != "interval" or (ours[part] and theirs[part])]
 
 
-def provisional(record: Record) -> bool:
-    return any(finding.level == "verdict" and finding.code != "extrapolated" for finding in record.findings)
-
-
 def _levels(scenario: Scenario) -> Row:
     return {f"scenario_{name}": level for name, level in scenario.items()}
 
@@ -74,7 +70,7 @@ def verdict_rows(record: Record) -> Iterator[Row]:
             "outcome": verdict.outcome,
             **_dose_cells(dose, record.analysis["dose_unit"]),
             "extrapolated": bool(dose and dose.extrapolated),
-            "provisional": provisional(record),
+            "provisional": bool(record.doubts()),
         }
 
 
@@ -96,7 +92,7 @@ class Tally:
         self.first += [(name, view)] if self.sets < FEW else []
         self.sets += 1
         self.ruled |= bool(record.rules)
-        self.provisional += provisional(record)
+        self.provisional += bool(record.doubts())
         if parts := unlike(self.first[0][1].record, record):
             self.unlike[name] = parts
         keys = [(view.dose(index), dose.extrapolated) for index, dose in enumerate(record.doses)]
@@ -285,4 +281,6 @@ class Comparison:
         """The sets that can share a table or a figure, under names that carry their warnings."""
         words = macros("cli/choices.j2", self.base.custom)
         kept = [self.views[0], *((pair.name, pair.view) for pair in self.pairs if pair.aligned)]
-        return [(words.marked(name, name in self.tally.unlike, provisional(view.record)), view) for name, view in kept]
+        return [
+            (words.marked(name, name in self.tally.unlike, bool(view.record.doubts())), view) for name, view in kept
+        ]

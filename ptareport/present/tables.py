@@ -64,10 +64,10 @@ def by_dose(
     return Table([*headings, *[words.status_heading()] * status], rows, text, len(cells) - len(rows))
 
 
-def by_scenario(view: View, columns: Sequence[Column], scenarios: Sequence[Scenario] | None = None) -> Table:
+def by_scenario(view: View, columns: Sequence[Column]) -> Table:
     """One row for each scenario, at the dose its verdict speaks of."""
     words, axes = view.words, list(view.axes)
-    verdicts = [v for v in view.outcome.verdicts if scenarios is None or v.scenario in scenarios]
+    verdicts = view.outcome.verdicts
     rows = [
         [
             *(words.level(verdict.scenario.get(axis)) for axis in axes),

@@ -15,8 +15,6 @@ from ptareport.results.inputs import Note
 from ptareport.results.record import Finding, Outcome, Record, Variant, Verdict
 from ptareport.results.series import MIC, OVERALL, SUBGROUP, Scenario, Series
 
-Key = tuple[str, str, str]
-"""An estimand, a target and a statistic."""
 SHARES = ("population", "split", "below", "above")
 
 
@@ -69,9 +67,6 @@ class View:
 
     def findings(self, *levels: str) -> list[Finding]:
         return [finding for level in levels for finding in self.outcome.findings if finding.level == level]
-
-    def finding(self, code: str, target: str) -> Finding | None:
-        return next((f for f in self.outcome.findings if f.code == code and f.data.get("target") == target), None)
 
     @property
     def input_cautions(self) -> list[Note]:

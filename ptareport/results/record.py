@@ -78,6 +78,10 @@ class Outcome(Frozen):
         names = [target.name for target in self.targets if target.estimand == estimand]
         return [*names, JOINT] if len(names) > 1 else names
 
+    def doubts(self) -> list[Finding]:
+        """The findings that make the verdict provisional. Extrapolation is worded with the dose instead."""
+        return [finding for finding in self.findings if finding.level == "verdict" and finding.code != "extrapolated"]
+
     def readings(self) -> Iterator[Reading]:
         yield from (reading for model in self.models for reading in model.readings)
         yield from (table.reading for table in (self.cohort, self.isolates) if table)

@@ -96,10 +96,14 @@ def csv_cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
-def stored_files(record: Record) -> dict[str, bytes]:
-    """The numbers as files. `results.json` is last, so that its presence means that all were written."""
+def csv_files(record: Record) -> dict[str, bytes]:
     files = {"results.csv": csv_bytes(tidy_rows(record))}
     if record.variants:
         rows = ({"analysis": variant.name, **row} for variant in record.variants for row in tidy_rows(variant))
         files["robustness.csv"] = csv_bytes(rows)
-    return files | {"results.json": record.model_dump_json().encode()}
+    return files
+
+
+def stored_files(record: Record) -> dict[str, bytes]:
+    """The numbers as files. `results.json` is last, so that its presence means that all were written."""
+    return csv_files(record) | {"results.json": record.model_dump_json().encode()}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ptareport.arrays import Floats
-from ptareport.language.pk.domain import refuse
+from ptareport.language.domain import refuse
 from ptareport.language.pk.exponentials import ONE, ZERO, accumulated_response, accumulation, mean_decay, response
 from ptareport.language.pk.profile import Profile
 from ptareport.language.pk.segment import Segment

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ptareport.arrays import Floats
+from ptareport.language.domain import refuse
 from ptareport.language.pk.course import carried_over, concentration, position, stretches
-from ptareport.language.pk.domain import refuse
 from ptareport.language.pk.exponentials import ONE, ZERO
 from ptareport.language.pk.profile import Profile, any_nan
 from ptareport.language.pk.roots import Slope, slopes

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from ptareport.arrays import Flags, Floats
-from ptareport.language.pk.domain import refuse
+from ptareport.language.domain import refuse
 from ptareport.language.pk.exponentials import ONE, ZERO
 from ptareport.language.pk.usage import check_usage
 

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ptareport.arrays import blocks
 from ptareport.present import numbers
 from ptareport.present.figures.attainment import attainment_panel
 from ptareport.present.figures.canvas import LINES, Drawn, Sheet, limit_line, percent_axis
@@ -18,7 +19,7 @@ MOST_ROWS, MOST_PANELS, MOST_FIGURES = 33, 12, 4
 
 
 def _pages(items: Sequence[T], size: int) -> list[Sequence[T]]:
-    return [items[first : first + size] for first in range(0, len(items), size)]
+    return [items[part] for part in blocks(len(items), size)]
 
 
 def heat_maps(view: View) -> Iterator[Drawn]:
