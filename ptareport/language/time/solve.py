@@ -127,7 +127,8 @@ class Solver:
 
     def _run(self, rows: Sequence[Floats], marks: int, shape: tuple[int, ...]) -> Floats:
         """The kernel's outputs after the report, as (row, *shape)."""
-        from ptareport.language.time.kernel.compiler import WIDTH, kernel_for
+        from ptareport.language.machine.jit import WIDTH
+        from ptareport.language.time.kernel.compiler import kernel_for
 
         system, count = self._lowered.system, math.prod(shape)
         kernel = kernel_for(system)

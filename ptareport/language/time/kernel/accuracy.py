@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from functools import cached_property, reduce
 
+from ptareport.language.machine.lanes import Lanes
 from ptareport.language.time.kernel.curves import PARTS, Interpolant
-from ptareport.language.time.kernel.elementary import Values
-from ptareport.language.time.kernel.lanes import Lanes
 from ptareport.language.time.kernel.patients import PatientLanes
 from ptareport.language.time.kernel.rosenbrock import Step, finite_or_zero
+from ptareport.language.time.kernel.values import Values
 from ptareport.language.time.kernel.windows import WatchedWindow
 from ptareport.language.time.system import Watched
 

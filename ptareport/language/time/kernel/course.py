@@ -3,8 +3,8 @@
 import math
 from functools import reduce
 
+from ptareport.language.machine.lanes import Code, LaneRows, Lanes, MutableLanes
 from ptareport.language.time.kernel.dosing import Doses
-from ptareport.language.time.kernel.lanes import Code, LaneRows, Lanes, MutableLanes
 from ptareport.language.time.kernel.patients import PatientLanes
 from ptareport.language.time.kernel.steady import RunIn
 from ptareport.language.time.kernel.stepper import Stepper

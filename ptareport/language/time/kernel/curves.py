@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ptareport.language.time.kernel.elementary import polynomial
-from ptareport.language.time.kernel.lanes import Lanes, Mask, MutableLanes
+from ptareport.language.machine.elementary import polynomial
+from ptareport.language.machine.lanes import Lanes, Mask, MutableLanes
 
 PARTS = (0.0, 0.25, 0.5, 0.75, 1.0)
 """Where a term is sampled. The cubic passes through all but the middle sample, which tests it."""

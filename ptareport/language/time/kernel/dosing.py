@@ -4,7 +4,7 @@ import math
 from enum import IntEnum
 from itertools import accumulate
 
-from ptareport.language.time.kernel.lanes import LaneRows, Lanes, Mask, MutableLanes
+from ptareport.language.machine.lanes import LaneRows, Lanes, Mask, MutableLanes
 from ptareport.language.time.kernel.patients import SIMULTANEOUS, PatientLanes
 from ptareport.language.time.system import MAX_PENDING, Failure, LoweredGive, System
 from ptareport.language.time.usage import LAST_DOSE

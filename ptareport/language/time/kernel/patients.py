@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ptareport.language.time.kernel.elementary import Values, constants
-from ptareport.language.time.kernel.lanes import LaneRows, Lanes, Mask, MutableLanes
+from ptareport.language.machine.lanes import LaneRows, Lanes, Mask, MutableLanes
+from ptareport.language.time.kernel.values import Values, constants
 from ptareport.language.time.system import Failure, System
 
 BEGINNING = 1e-20

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from functools import cached_property, reduce
 from operator import add
 
-from ptareport.language.time.kernel.elementary import Values
-from ptareport.language.time.kernel.lanes import Lanes
+from ptareport.language.machine.lanes import Lanes
 from ptareport.language.time.kernel.patients import PatientLanes
+from ptareport.language.time.kernel.values import Values
 from ptareport.language.time.terms import CLOCK
 
 GAMMA = 0.25

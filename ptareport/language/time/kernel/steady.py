@@ -1,7 +1,7 @@
 """The run-in to steady state: the interval before time 0 is repeated until the states at its end stop changing."""
 
+from ptareport.language.machine.lanes import Mask, MutableLanes
 from ptareport.language.time.kernel.dosing import Doses
-from ptareport.language.time.kernel.lanes import Mask, MutableLanes
 from ptareport.language.time.kernel.patients import BEGINNING, PatientLanes
 from ptareport.language.time.system import MAX_INTERVALS, Failure
 

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
+from ptareport.language.machine.elementary import rough_inverse_fourth_root
+from ptareport.language.machine.lanes import Lanes, Mask, MutableLanes
 from ptareport.language.time.kernel.accuracy import Accuracy
 from ptareport.language.time.kernel.curves import Interpolant
-from ptareport.language.time.kernel.elementary import rough_inverse_fourth_root
-from ptareport.language.time.kernel.lanes import Lanes, Mask, MutableLanes
 from ptareport.language.time.kernel.patients import PatientLanes
 from ptareport.language.time.kernel.rosenbrock import Step
 from ptareport.language.time.kernel.windows import WatchedWindow

@@ -2,8 +2,8 @@
 
 import math
 
+from ptareport.language.machine.lanes import Lanes, Mask, MutableLanes
 from ptareport.language.time.kernel.curves import Interpolant
-from ptareport.language.time.kernel.lanes import Lanes, Mask, MutableLanes
 from ptareport.language.time.kernel.patients import BEGINNING, PatientLanes
 from ptareport.language.time.kernel.rosenbrock import Step
 from ptareport.language.time.system import Span

@@ -29,8 +29,9 @@ class Code:
         """A number in every lane."""
         if isinstance(value, Lanes):
             return value
+        value = float(value)
         if value not in self._constants:
-            self._constants[value] = Lanes(self, self.vector([float(value)] * self.width))
+            self._constants[value] = Lanes(self, self.vector([value] * self.width))
         return self._constants[value]
 
     def each_lane(self, make: Callable[..., Any]) -> "Lanes":
