@@ -1,5 +1,7 @@
 """Array type names, cutting an axis into blocks, and hashing whole numbers."""
 
+from functools import lru_cache
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -22,3 +24,9 @@ def scrambled(keys: Array) -> Array:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
     return np.asarray(keys ^ (keys >> np.uint64(31)))
+
+
+@lru_cache(maxsize=16)
+def broadcast_positions(own: tuple[int, ...], shape: tuple[int, ...]) -> Ints:
+    """For each element of the full shape, its flat position in an array that broadcasts to it."""
+    return np.broadcast_to(np.arange(prod(own)).reshape(own), shape).ravel()

@@ -25,10 +25,14 @@ from ptareport.study.prepare import Study
 from ptareport.study.privacy import without_identities
 from ptareport.study.studied import studied_words
 
+WORTH_COMPILING = 0.5
+"""Expected seconds of one core."""
+
 
 def run(planned: Plan, work: Work) -> tuple[Record, PerDraw]:
     """The record to store, and each draw's shares."""
     work.pace.later = simulation_seconds(planned)
+    work = replace(work, compiles=work.pace.later > WORTH_COMPILING)
     with one_blas_thread():
         models = simulate_models(planned.primary, work)
         summary = detailed(planned.primary, models, work)

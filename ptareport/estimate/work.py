@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from ptareport.arrays import blocks
 from ptareport.estimate.pace import Pace
+from ptareport.language.fusion import fusing
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -47,6 +48,8 @@ class Work:
     progress: Progress | None = None
     executor: Executor | None = None
     """For the blocks of simulated patients, in place of threads."""
+    compiles: bool = False
+    """Whether the run is long enough to repay compiling its formulas."""
     pace: Pace = field(default_factory=Pace, compare=False)
 
     def map(self, stage: str, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -58,7 +61,7 @@ class Work:
         if self.executor is None or seconds < TASK_SECONDS:
             return self._on_threads(stage, function, items, seconds)
         batches = [items[part] for part in blocks(len(items), int(len(items) * TASK_SECONDS / seconds))]
-        futures = [self.executor.submit(_each, function, batch) for batch in batches]
+        futures = [self.executor.submit(_each, partial(_apply, self.compiles, function), batch) for batch in batches]
         try:
             return list(chain(*self._paced(stage, (future.result() for future in futures), len(futures), seconds)))
         finally:
@@ -71,7 +74,8 @@ class Work:
         threads = min(self.threads or cores(), len(items))
         pool = ThreadPoolExecutor(max(threads, 1))
         try:
-            yield from self._paced(stage, (pool.map if threads > 1 else map)(function, items), len(items), seconds)
+            results = (pool.map if threads > 1 else map)(partial(_apply, self.compiles, function), items)
+            yield from self._paced(stage, results, len(items), seconds)
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -80,6 +84,11 @@ class Work:
             if self.progress:
                 self.progress(stage, done)
             yield result
+
+
+def _apply(compiles: bool, function: Callable[[T], R], item: T) -> R:
+    with fusing(compiles):
+        return function(item)
 
 
 def _each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ptareport.arrays import Floats
 from ptareport.language.domain import refuse
+from ptareport.language.fusion import fused
 from ptareport.language.pk.exponentials import ONE, ZERO, accumulated_response, accumulation, mean_decay, response
 from ptareport.language.pk.profile import Profile
 from ptareport.language.pk.segment import Segment
@@ -68,11 +69,14 @@ def stretches(profile: Profile, first: Floats, last: Floats) -> Iterator[Stretch
 
 def carried_over(profile: Profile, index: Floats) -> tuple[Floats, ...]:
     """Each phase's concentration just before the dose at position `index`."""
-    tau, ka, duration = profile.tau, profile.ka, profile.duration
     if profile.doses is None:
         return profile.steady_troughs
-    if not np.any(index):
-        return (ZERO,) * len(profile.rates)
+    return _left_of_earlier_doses(profile, index) if np.any(index) else (ZERO,) * len(profile.rates)
+
+
+@fused
+def _left_of_earlier_doses(profile: Profile, index: Floats) -> tuple[Floats, ...]:
+    tau, ka, duration = profile.tau, profile.ka, profile.duration
     phases = []
     for rate, weight in zip(profile.rates, profile.weights, strict=True):
         if ka is None:
@@ -94,22 +98,33 @@ def _remaining(profile: Profile, rate: Floats, index: Floats) -> Floats:
 
 def _segments(profile: Profile, index: Floats) -> tuple[Segment | None, Segment]:
     """The curve while the dose at position `index` is infused, if any is, and from then on."""
-    rates, weights, ka, duration = profile.rates, profile.weights, profile.ka, profile.duration
     before = carried_over(profile, index)
-    if ka is not None:
-        inflow = ka * _remaining(profile, ka, index)
-        return None, Segment(rates, before, tuple(weight * inflow for weight in weights), ka)
-    amount = (
-        np.where(index == 0, profile.first_amount, profile.amount) if "loading" in profile.given else profile.amount
-    )
-    delivered = tuple(
-        start * np.exp(-rate * duration) + weight * mean_decay(rate * duration) * amount
-        for rate, weight, start in zip(rates, weights, before, strict=True)
-    )
+    if profile.ka is not None:
+        return None, _absorbing(profile, profile.ka, index, before)
+    amount, duration = profile.amount, profile.duration
+    if "loading" in profile.given:
+        amount = np.where(index == 0, profile.first_amount, amount)
     if not np.any(duration):
-        return None, Segment(rates, delivered)
+        return None, _delivered(profile, amount, before)
     inflow = amount / np.where(duration > 0, duration, np.inf)
-    return Segment(rates, before, tuple(weight * inflow for weight in weights)), Segment(rates, delivered)
+    infusing = Segment(profile.rates, before, tuple(weight * inflow for weight in profile.weights))
+    return infusing, _delivered(profile, amount, before)
+
+
+@fused
+def _absorbing(profile: Profile, ka: Floats, index: Floats, before: tuple[Floats, ...]) -> Segment:
+    inflow = ka * _remaining(profile, ka, index)
+    return Segment(profile.rates, before, tuple(weight * inflow for weight in profile.weights), ka)
+
+
+@fused
+def _delivered(profile: Profile, amount: Floats, before: tuple[Floats, ...]) -> Segment:
+    """From the end of an infusion, or just after a bolus."""
+    starts = tuple(
+        start * np.exp(-rate * profile.duration) + weight * mean_decay(rate * profile.duration) * amount
+        for rate, weight, start in zip(profile.rates, profile.weights, before, strict=True)
+    )
+    return Segment(profile.rates, starts)
 
 
 def _between(segment: Segment, begin: Floats, finish: Floats, repeats: Floats) -> Iterator[Stretch]:

@@ -6,11 +6,13 @@ import numpy as np
 
 from ptareport.arrays import Floats
 from ptareport.language.domain import refuse
+from ptareport.language.fusion import fused
 from ptareport.language.pk.course import carried_over, concentration, position, stretches
+from ptareport.language.pk.crossings import slopes
 from ptareport.language.pk.exponentials import ONE, ZERO
 from ptareport.language.pk.profile import Profile, any_nan
-from ptareport.language.pk.roots import highest_of, lowest_of, slopes
 from ptareport.language.pk.segment import Segment, total
+from ptareport.language.pk.turns import highest_of, lowest_of
 from ptareport.language.pk.usage import check_usage
 
 
@@ -61,9 +63,8 @@ def fraction_above(profile: Profile, level: Floats, start: Floats | None = None,
         # Both sums add the same numbers in the same order if the level is never crossed, so their ratio is exactly 1.
         above, whole = ZERO, ZERO
         for part in stretches(profile, *window):
-            for slope in slopes(part.segment, part.length):
-                above = above + part.repeats * slope.time_above(level)
-                whole = whole + part.repeats * slope.length
+            for slope in slopes(part):
+                above, whole = slope.add_time_above(level, above), whole + slope.time
         fraction = above / whole
     return _mark_undefined(fraction, profile, *undefined)
 
@@ -80,16 +81,15 @@ def _steady_infusion_fraction(profile: Profile, level: Floats) -> Floats:
     pause = np.maximum(tau - profile.duration, 1e-100 * tau)
     ratio = np.expm1(decay * infusing) / np.expm1(decay * pause)
     plateau = profile.amount / infusing / profile.cl
-    # Only this array has every axis, so the work on it is done in place.
-    fraction = np.empty(np.broadcast_shapes(np.shape(plateau), np.shape(ratio), np.shape(level)))
-    np.divide(plateau, np.abs(level), out=fraction)
-    fraction -= 1
-    fraction *= ratio
-    np.fmax(fraction, 0, out=fraction)
-    np.log(fraction, out=fraction)
-    fraction *= (-1 / tau) / decay
-    fraction += profile.duration / tau
-    return np.clip(fraction, 0, 1, out=fraction)
+    return _time_by_logarithm(plateau, np.abs(level), ratio, (-1 / tau) / decay, profile.duration / tau)
+
+
+@fused
+def _time_by_logarithm(plateau: Floats, level: Floats, ratio: Floats, lifetime: Floats, infused: Floats) -> Floats:
+    """The only step that has every axis. `lifetime` and `infused` are 1 / k and T, as parts of tau."""
+    logarithm = np.log(np.fmax((plateau / level - 1) * ratio, 0))
+    fraction: Floats = np.minimum(np.maximum(infused + lifetime * logarithm, 0), 1)
+    return fraction
 
 
 def _window(function: str, profile: Profile, start: Floats | None, end: Floats | None) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ptareport.arrays import Flags, Floats
 from ptareport.language.domain import refuse
+from ptareport.language.fusion import fused
 from ptareport.language.pk.exponentials import ONE, ZERO, accumulation, mean_decay, response
 from ptareport.language.pk.usage import check_usage
 
@@ -40,14 +41,19 @@ class Profile:
     @cached_property
     def steady_troughs(self) -> tuple[Floats, ...]:
         """Each phase's concentration just before a dose, at steady state."""
-        tau, ka, duration = self.tau, self.ka, self.duration
-        if ka is None:
-            parts = [mean_decay(rate * duration) * np.exp(-rate * (tau - duration)) for rate in self.rates]
-        else:
-            absorbing = ka * accumulation(ka, tau, None)
-            parts = [response(rate, ka, tau) * absorbing for rate in self.rates]
-        phases = zip(self.rates, self.weights, parts, strict=True)
-        return tuple(weight * part * accumulation(rate, tau, None) * self.amount for rate, weight, part in phases)
+        return _steady_troughs(self)
+
+
+@fused
+def _steady_troughs(profile: Profile) -> tuple[Floats, ...]:
+    tau, ka, duration = profile.tau, profile.ka, profile.duration
+    if ka is None:
+        parts = [mean_decay(rate * duration) * np.exp(-rate * (tau - duration)) for rate in profile.rates]
+    else:
+        absorbing = ka * accumulation(ka, tau, None)
+        parts = [response(rate, ka, tau) * absorbing for rate in profile.rates]
+    phases = zip(profile.rates, profile.weights, parts, strict=True)
+    return tuple(weight * part * accumulation(rate, tau, None) * profile.amount for rate, weight, part in phases)
 
 
 def pk(
@@ -67,7 +73,8 @@ def pk(
     """The concentration-time profile after one dose, at steady state (tau) or over the first doses (tau and doses)."""
     given = {name: np.asarray(value, dtype=np.float64) for name, value in locals().items() if value is not None}
     check_usage("pk", given.keys())
-    _check_values(given)
+    unusual = {name: x for name, x in given.items() if not 0 < x.min() <= x.max() < np.inf}
+    _check_values(given, unusual)
     rates, weights = _phases(given["cl"], given["v"], given.get("q"), given.get("v2"))
     scale, amount, first_amount = _amounts(given["dose"], given.get("loading", given["dose"]))
     return Profile(
@@ -83,7 +90,7 @@ def pk(
         tau=given.get("tau", ONE),
         doses=ONE if tau is None else given.get("doses"),
         given=frozenset(given),
-        undefined=any_nan(given.values()),
+        undefined=any_nan(unusual.values()),
     )
 
 
@@ -101,19 +108,21 @@ def _amounts(dose: Floats, first: Floats) -> tuple[Floats, Floats, Floats]:
     return (dose, ONE, np.asarray(np.max(ratio))) if proportional else (ONE, dose, first)
 
 
-def _check_values(given: dict[str, Floats]) -> None:
-    for name, value in given.items():
+def _check_values(given: dict[str, Floats], unusual: dict[str, Floats]) -> None:
+    """The `unusual` ones are not positive and finite throughout."""
+    for name, value in unusual.items():
         refuse(np.isinf(value), f"{name} must be finite.")
         if name in _POSITIVE:
             refuse(value <= 0, f"{name} must be above 0.")
-        elif name == "doses":
-            refuse((value < 1) | (value % 1 > 0), "doses must be a whole number, 1 or more.")
-        else:
+        elif name != "doses":
             refuse(value < 0, f"{name} must not be negative.")
+    if "doses" in given:
+        refuse((given["doses"] < 1) | (given["doses"] % 1 > 0), "doses must be a whole number, 1 or more.")
     if "duration" in given and "tau" in given:
         refuse(given["duration"] > given["tau"], "duration must not exceed the dosing interval tau.")
 
 
+@fused
 def _phases(
     cl: Floats, v: Floats, q: Floats | None, v2: Floats | None
 ) -> tuple[tuple[Floats, ...], tuple[Floats, ...]]:
@@ -122,11 +131,11 @@ def _phases(
         return (k10,), (1 / v,)
     k12, k21 = q / v, q / v2
     # alpha - k21 and k21 - beta have the product k12 k21, which gives the smaller of them without cancellation.
-    excess = k10 + k12 - k21
-    gap = np.sqrt(excess * excess + 4 * k12 * k21)
-    larger = (gap + np.abs(excess)) / 2
-    smaller = k12 * k21 / larger
-    above, below = np.where(excess > 0, larger, smaller), np.where(excess > 0, smaller, larger)
+    excess, product = k10 + k12 - k21, k12 * k21
+    distance = np.abs(excess)
+    gap = np.sqrt(excess * excess + 4 * product)
+    smaller = 2 * product / (gap + distance)
+    above, below = smaller + (distance + excess) / 2, smaller + (distance - excess) / 2
     alpha = k21 + above
     scale = 1 / (gap * v)
     return (alpha, k10 * k21 / alpha), (above * scale, below * scale)

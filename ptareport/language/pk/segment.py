@@ -1,12 +1,13 @@
 """The concentration between two dosing events."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from ptareport.arrays import Floats
+from ptareport.language.fusion import fused
 from ptareport.language.pk.exponentials import response, response_area
 
 
@@ -27,6 +28,7 @@ class Segment:
     inflows: tuple[Floats, ...] = ()
     ka: Floats | None = None
 
+    @fused
     def after(self, t: Floats) -> "Segment":
         """The same curve with its clock started at t."""
         starts = [start * np.exp(-rate * t) for rate, start in zip(self.rates, self.starts, strict=True)]
@@ -42,6 +44,7 @@ class Segment:
         """The value at time 0."""
         return total(self.starts)
 
+    @fused
     def at(self, t: Floats) -> Floats:
         return self.after(t).initial
 
@@ -53,13 +56,9 @@ class Segment:
         inflows = () if self.ka is None else tuple(-self.ka * inflow for inflow in self.inflows)
         return Segment(self.rates, tuple(slopes), inflows, self.ka)
 
+    @fused
     def area(self, t: Floats) -> Floats:
         """The integral from 0 to t."""
         terms = [start * response(rate, None, t) for rate, start in zip(self.rates, self.starts, strict=True)]
         terms += [inflow * response_area(self.rates[phase], self.ka, t) for phase, inflow in enumerate(self.inflows)]
         return total(terms)
-
-    def select(self, pick: Callable[[Floats], Floats]) -> "Segment":
-        """The segment with `pick` applied to each of its arrays."""
-        rates, starts, inflows = (tuple(map(pick, arrays)) for arrays in (self.rates, self.starts, self.inflows))
-        return Segment(rates, starts, inflows, None if self.ka is None else pick(self.ka))

@@ -289,3 +289,22 @@ def test_a_long_course_is_the_sum_of_its_intervals(route):
         assert fraction_above(course, level, ends[0], ends[-1]) == pytest.approx(sum(parts) / 989, abs=1e-6)
         areas = [auc(course, a, b) for a, b in pairwise(ends)]
         assert auc(course, ends[0], ends[-1]) == pytest.approx(sum(areas), rel=1e-6)
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("route", ["ka", "duration"])
+@pytest.mark.parametrize("compartments", [1, 2])
+def test_measures_match_a_fine_grid_whatever_the_rates(compartments, route, schedule):
+    """They include absorption so slow that the curve has long been a single exponential when the window starts."""
+    rates = np.random.default_rng(0).lognormal(np.log([0.5, 20, 10, 20, 10]), 2, (1_000, 5)).T
+    model = dict(zip(["ka", "cl", "v", "q", "v2"][: 1 + 2 * compartments], rates, strict=False))
+    profile = pk(dose=1000.0, **model | ({"ka": None, "duration": 4.0} if route == "duration" else {}), **schedule)
+    even = conc(profile, np.linspace(3, 15, 601)[:, None])
+    seen = np.vstack([even, conc(profile, 8 + np.geomspace(1e-6, 2, 400)[:, None])])
+    peak, trough, level = cmax(profile, 3, 15), cmin(profile, 3, 15), 0.3 * seen.max(axis=0) + 0.7 * seen.min(axis=0)
+    np.testing.assert_allclose(peak, seen.max(axis=0), rtol=1e-3, atol=1e-200)
+    np.testing.assert_allclose(trough, seen.min(axis=0), rtol=1e-3, atol=1e-200)
+    assert (peak >= seen.max(axis=0) * (1 - 1e-7) - 1e-200).all()
+    varies = peak > 1.001 * trough + 1e-200
+    above = fraction_above(profile, level, 3, 15)
+    np.testing.assert_allclose(above[varies], (even > level).mean(axis=0)[varies], atol=0.005)
