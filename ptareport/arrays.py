@@ -1,4 +1,4 @@
-"""Array type names, cutting an axis into blocks, and hashing whole numbers."""
+"""Array type names, and a few small operations that NumPy lacks."""
 
 from functools import lru_cache
 from math import prod
@@ -30,3 +30,8 @@ def scrambled(keys: Array) -> Array:
 def broadcast_positions(own: tuple[int, ...], shape: tuple[int, ...]) -> Ints:
     """For each element of the full shape, its flat position in an array that broadcasts to it."""
     return np.broadcast_to(np.arange(prod(own)).reshape(own), shape).ravel()
+
+
+def count_true(flags: Flags) -> Any:
+    """Along the last axis. Summed as bytes, this is several times as fast as `np.count_nonzero` with an axis."""
+    return np.add.reduce(flags.view(np.uint8), axis=-1, dtype=np.uint32)

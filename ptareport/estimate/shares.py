@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ptareport.arrays import Floats
+from ptareport.arrays import Floats, Ints
 from ptareport.results.patients import Patients
 
 
@@ -30,6 +30,7 @@ class Recipe:
     dimensions: tuple[str, ...] = ()
     """The variables, in the order that they took the dimensions of the Sobol sequence."""
     rotation: Rotation | None = None
+    row_order: Ints | None = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -71,13 +71,13 @@ class Work:
     def _on_threads(self, stage: str, function: Callable[[T], R], items: Sequence[T], seconds: float) -> Iterable[R]:
         # Freeing one large array makes glibc reuse freed memory. The oral job then has 5,000 page faults, not 330,000.
         np.empty(30_000_000, np.uint8)
-        threads = min(self.threads or cores(), len(items))
-        pool = ThreadPoolExecutor(max(threads, 1))
-        try:
-            results = (pool.map if threads > 1 else map)(partial(_apply, self.compiles, function), items)
-            yield from self._paced(stage, results, len(items), seconds)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        each = self._pool.map if min(self.threads or cores(), len(items)) > 1 else map
+        return self._paced(stage, each(partial(_apply, self.compiles, function), items), len(items), seconds)
+
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        """Its threads end when this object goes."""
+        return ThreadPoolExecutor(self.threads or cores())
 
     def _paced(self, stage: str, results: Iterable[R], count: int, seconds: float) -> Iterable[R]:
         for result, done in zip(results, self.pace.stage(count, seconds), strict=True):

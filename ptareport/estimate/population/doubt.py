@@ -1,13 +1,12 @@
-"""The error that simulated patients leave in P(share >= fraction), in one cell."""
+"""The error that simulated patients leave in P(share >= fraction)."""
 
-import math
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ptareport.arrays import Flags, Floats
+from ptareport.arrays import Array, Flags, Floats, Ints
 from ptareport.base import TIE
 from ptareport.estimate.shares import balance
 
@@ -28,15 +27,15 @@ def is_count(shares: Floats, patients: Floats) -> Flags:
     return np.asarray(np.abs(shares * patients - np.round(shares * patients)) < 1e-9)
 
 
-def error_at(fraction: float, worth: Floats, simulated: float) -> Floats:
+def error_at(fraction: Floats | float, worth: Floats, simulated: float) -> Floats:
     """The standard error that a share would have at the rule. It is never less than one of all simulated patients."""
     return np.where(np.isinf(worth), 0, np.maximum(np.sqrt(balance(fraction) / worth), 1 / max(simulated, 1)))
 
 
-def towards_the_tails(level: float) -> float:
+def towards_the_tails(level: Floats | float) -> Floats:
     """A fit's shared error at a quantile over that at the mean. Errors in its slope and curvature add to it."""
-    square = ndtri(min(max(level, 0.01), 0.99)) ** 2
-    return math.sqrt(1 + square + (square - 1) ** 2 / 2)
+    square = ndtri(np.clip(level, 0.01, 0.99)) ** 2
+    return np.asarray(np.sqrt(1 + square + (square - 1) ** 2 / 2))
 
 
 @dataclass(frozen=True)
@@ -55,36 +54,46 @@ class Doubt:
     def within_reach(self, lowest: Floats, highest: Floats, worth: Floats, shared: Floats) -> Flags:
         """By cell, from the range of its shares and their least worth: whether the error can be above 0."""
         gap = np.maximum(lowest - self.fraction, self.fraction - highest)
-        reach = REACH * (error_at(self.fraction, worth, self.simulated) + 1 / worth + 2 * np.sqrt(shared))
-        return np.asarray(gap < reach)
+        return np.asarray(gap < self._reach(worth) + 2 * REACH * np.sqrt(shared))
 
-    def error(self, shares: Floats, worth: Floats, shared: float) -> float:
-        """Bias and chance together. `shared` is the variance of the error that all draws have in common."""
-        met = float(self.weights @ reaching(shares, self.fraction)) if shared else 0
-        growth = towards_the_tails(met) if self.fitted else 1
-        shift = 2 * growth * np.sqrt(shared * balance(self.fraction) / max(self.weights @ balance(shares), 1e-300))
-        errors, gaps = error_at(self.fraction, worth, self.simulated), np.abs(shares - self.fraction)
-        near = np.flatnonzero((gaps < np.maximum(REACH * errors + REACH / worth, shift)) & (self.weights > 0))
-        if not len(near):
-            return 0.0
-        draws = _Near(self.fraction, self.simulated, *(x[near] for x in (shares, worth, self.weights, self.counts)))
-        bias, flips = draws.blurred()
-        parts = max(abs(bias), draws.piled()), draws.unseen(), draws.shifted(shift)
-        return min(0.5, math.sqrt(flips + sum(part * part for part in parts)))
+    def errors(self, shares: Floats, worth: Floats, shared: Floats) -> Floats:
+        """By cell, bias and chance together. `shared` is the variance of the error that all draws have in common."""
+        growth = towards_the_tails(reaching(shares, self.fraction) @ self.weights) if self.fitted else 1
+        typical = np.maximum(balance(shares) @ self.weights, 1e-300)
+        shifts = 2 * growth * np.sqrt(shared * balance(self.fraction) / typical)
+        near = self._near(shares, worth, shifts)
+        bias, flips = near.blurred()
+        parts = np.maximum(np.abs(bias), near.piled()), near.unseen(), near.shifted(shifts)
+        return np.asarray(np.minimum(0.5, np.sqrt(flips + np.square(parts).sum(axis=0))))
+
+    def _reach(self, worth: Floats) -> Floats:
+        return REACH * (error_at(self.fraction, worth, self.simulated) + 1 / worth)
+
+    def _near(self, shares: Floats, worth: Floats, shifts: Floats) -> "_Near":
+        gaps, farthest = np.abs(shares - self.fraction), np.maximum(self._reach(worth.min(axis=1)), shifts)
+        cells, draws = np.divmod(np.flatnonzero(gaps < farthest[:, None]), gaps.shape[1])
+        reach = np.maximum(self._reach(worth[cells, draws]), shifts[cells])
+        near = (gaps[cells, draws] < reach) & (self.weights[draws] > 0)
+        cells, draws = cells[near], draws[near]
+        by_draw = shares[cells, draws], worth[cells, draws], self.weights[draws], self.counts[draws]
+        return _Near(self.fraction, self.simulated, len(shares), cells, *by_draw)
 
 
 @dataclass(frozen=True)
 class _Near:
-    """The draws whose true shares may lie on the other side of the fraction."""
+    """The draws whose true shares may lie on the other side of the fraction, for all cells in one list."""
 
     fraction: float
     simulated: float
+    size: int
+    """The number of cells. Results are by cell."""
+    cells: Ints
     shares: Floats
     worth: Floats
     weights: Floats
     counts: Floats
 
-    def blurred(self) -> tuple[float, float]:
+    def blurred(self) -> tuple[Floats, Floats]:
         """The change from adding each share's noise once more, and the variance from draws that cross by chance."""
         fraction, shares, count = self.fraction, self.shares, np.maximum(self.counts, 1)
         # A count of patients stands for the shares within half a patient of it, and passes from a whole count up.
@@ -93,35 +102,36 @@ class _Near:
         before = np.where(counted, np.clip((shares - fraction) * count + 0.5, 0, 1), reaching(shares, fraction))
         errors = np.sqrt(balance(shares) / self.worth)
         after = np.where(errors > 0, ndtr((shares - cut) / np.maximum(errors, 1e-30)), before.round())
-        return float(self.weights @ ((after - before) * (errors > 0))), float(self.weights**2 @ balance(after))
+        return self._weighed((after - before) * (errors > 0)), self._weighed(self.weights * balance(after))
 
-    def piled(self) -> float:
+    @np.errstate(divide="ignore", invalid="ignore")  # in cells without a pile
+    def piled(self) -> Floats:
         """Where draws scatter hardly more than their noise, their true shares may all lie on one side of the rule.
 
         A normal curve is fitted to them under a normal kernel, and the noise is taken out of its variance.
         """
-        if len(self.shares) < FEWEST_IN_A_PILE:
-            return 0.0
-        gaps, weights = self.shares - self.fraction, self.weights
-        width = 4 * (weights @ np.square(error_at(self.fraction, self.worth, self.simulated))) / weights.sum()
-        kernel = weights * np.exp(np.maximum(-0.5 * gaps**2 / (width or 1e-30), -100))
-        kernel /= kernel.sum()
-        size, mean = 1 / (kernel @ kernel), kernel @ gaps
-        under_kernel = kernel @ np.square(gaps - mean)
-        if size < FEWEST_IN_A_PILE or under_kernel >= width / (1 + 4 / NARROW):
-            return 0.0
+        gaps, cells = self.shares - self.fraction, self.cells
+        width = 4 * self._weighed(np.square(error_at(self.fraction, self.worth, self.simulated))) / self._weighed(1.0)
+        kernel = np.exp(np.maximum(-0.5 * gaps**2 / np.maximum(width, 1e-30)[cells], -100))
+        kernel /= self._weighed(kernel)[cells]
+        size, mean = 1 / self._weighed(self.weights * kernel * kernel), self._weighed(kernel * gaps)
+        under_kernel = self._weighed(kernel * np.square(gaps - mean[cells]))
+        piled = (size >= FEWEST_IN_A_PILE) & (under_kernel < width / (1 + 4 / NARROW))
+        if not piled.any():
+            return np.zeros(self.size)
         widening = 1 / (1 - under_kernel / width)
         centre, variance = mean * widening, under_kernel * widening
-        noise = kernel @ np.square(error_at(np.clip(self.fraction + centre, 0, 1), self.worth, self.simulated))
-        pile = weights * (np.abs(gaps - centre) <= 3.5 * np.sqrt(max(variance, noise)))
-        passing = pile @ reaching(self.shares, self.fraction)
+        at_centre = error_at(np.clip(self.fraction + centre, 0, 1)[cells], self.worth, self.simulated)
+        noise = self._weighed(kernel * np.square(at_centre))
+        inside = np.abs(gaps - centre[cells]) <= 3.5 * np.sqrt(np.maximum(variance, noise))[cells]
+        pile, passing = self._weighed(inside), self._weighed(inside & reaching(self.shares, self.fraction))
         # The fitted curve is itself uncertain, and only roughly right for counts.
         slack, unsure = (0.15 + 1.5 / np.sqrt(size)) * np.sqrt(width) / 2, 0.15 + 2 / np.sqrt(size)
-        real = np.sqrt(np.maximum(variance * (1 + np.array([-unsure, unsure])) - noise, 1e-300))
+        real = [np.sqrt(np.maximum(variance * (1 + off) - noise, 1e-300)) for off in (-unsure, unsure)]
         truths = [ndtr(gap / sd) for gap, sd in product((centre - slack, centre + slack), real)]
-        return float(np.abs(pile.sum() * np.array(truths) - passing).max())
+        return np.where(piled, np.abs(pile * truths - passing).max(axis=0), 0)
 
-    def unseen(self) -> float:
+    def unseen(self) -> Floats:
         """Too few patients cannot tell a share of 99.99% from one of 100%: they may all attain by luck.
 
         Draws in which that happened are fewer than those with exactly one failure, over the failures that the rule
@@ -129,12 +139,17 @@ class _Near:
         """
         edge = round(self.fraction)
         gap, exceptions = abs(edge - self.fraction), np.abs(edge - self.shares)
-        weights = self.weights * ((gap < 3 / self.worth) & (exceptions < 1.5 / self.worth))
-        unanimous = float(weights @ (exceptions <= np.minimum(gap, 0.5 / self.worth)))
-        bound = (weights @ exceptions + 2 / max(self.simulated, 1)) / gap if gap else 1
-        return float(min(unanimous, bound) / 2)
+        blind = (gap < 3 / self.worth) & (exceptions < 1.5 / self.worth)
+        unanimous = self._weighed(blind & (exceptions <= np.minimum(gap, 0.5 / self.worth)))
+        bound = (self._weighed(blind * exceptions) + 2 / max(self.simulated, 1)) / gap if gap else 1
+        return np.minimum(unanimous, bound) / 2
 
-    def shifted(self, shift: float) -> float:
+    def shifted(self, shifts: Floats) -> Floats:
         """Half of the draws that a shift of all shares would carry across the rule, in the worse direction."""
-        passing, crossing = reaching(self.shares, self.fraction), np.abs(self.shares - self.fraction) < shift
-        return float(max(self.weights @ (crossing & passing), self.weights @ (crossing & ~passing)) / 2)
+        passing = reaching(self.shares, self.fraction)
+        crossing = np.abs(self.shares - self.fraction) < shifts[self.cells]
+        return np.maximum(self._weighed(crossing & passing), self._weighed(crossing & ~passing)) / 2
+
+    def _weighed(self, values: Array | float) -> Floats:
+        """The weighted sum in each cell."""
+        return np.bincount(self.cells, self.weights * values, self.size).astype(float, copy=False)

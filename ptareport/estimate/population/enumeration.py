@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ptareport.arrays import Floats, Ints
-from ptareport.estimate.population.patients import Simulator
+from ptareport.estimate.population.patients import Order, Simulator
 from ptareport.estimate.population.rows import Rows
 from ptareport.estimate.work import Work
 from ptareport.language.discrete import discrete_variables, summed
@@ -73,7 +73,7 @@ class Enumeration:
     def shares(self, work: Work) -> Floats | None:
         """(event, scenario, dose, draw), or None if a count reaches further than the pilot showed."""
         draws = np.arange(self.simulator.model.size)
-        totals = self.simulator.totals(self.source, draws, draws, range(self.count), work)
+        [totals] = self.simulator.totals(self.source, [Order(draws, draws, range(self.count))], work)
         if totals[-1].min() < 1 - LOST_MASS:
             return None
         shares = np.divide(totals[:-1], totals[-1], out=totals[:-1])

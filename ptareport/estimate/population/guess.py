@@ -1,18 +1,18 @@
-"""What a fit says of each draw's share, how far it has earned trust, and its blend with the draw's own patients."""
+"""What a fit says of each draw's share, and its blend with the draw's own patients."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
-from ptareport.arrays import Flags, Floats, Ints
-from ptareport.estimate.population.probit import FARTHEST, Probit, density
+from ptareport.arrays import Floats, Ints
+from ptareport.estimate.population.probit import FARTHEST
 from ptareport.estimate.population.replicated import Own
 from ptareport.estimate.shares import balance
 
 GROSS = 0.05
-SIGNIFICANT = 4.5
-"""Lack of fit is counted once it is this many standard errors above none."""
+MOST_GAIN = 4
+"""Twice as many Sobol patients are seldom worth more than this many times as much."""
 
 
 class Guess(NamedTuple):
@@ -28,6 +28,10 @@ class Guess(NamedTuple):
         rarer = ndtr(-distance)
         errors = (ndtr(2 * np.sqrt(np.maximum(variances, 0)) - np.abs(scores)) - rarer) / 2
         return cls(np.where(scores > 0, 1 - rarer, rarer), np.maximum(errors, 1e-12))
+
+    def widened(self, factor: Floats) -> "Guess":
+        """With its variances multiplied."""
+        return Guess(self.shares, np.minimum(self.errors * np.sqrt(factor), 0.5))
 
     def at(self, draws: Ints | slice) -> "Guess":
         """For some of the draws."""
@@ -66,38 +70,14 @@ class Blend:
         """The weight of the guess."""
         self.values = own.shares - self.borrowed * self.difference
 
-    def wanting(self, allowed: Floats) -> Flags:
-        """By draw: whether a share is less precise than the variance `allowed`, or suspiciously far from its guess."""
+    def doublings(self, allowed: Floats) -> Ints:
+        """By draw, the fewest that might bring every share to the variance `allowed`; one if a share is suspicious."""
         chance = 4 * np.sqrt(self.spread / self._own.worth + self._guessed) + 2 / self._own.counts
-        suspicious = np.abs(self.difference) > np.maximum(chance, np.sqrt(allowed))
-        return np.asarray(((self.spread > allowed * self.worth) | suspicious).any(axis=0))
+        suspicious = (np.abs(self.difference) > np.maximum(chance, np.sqrt(allowed))).any(axis=0)
+        growth = (self.lacking(allowed) / self._own.worth).max(axis=0)
+        doublings = np.ceil(np.log(np.maximum(growth, 1)) / np.log(MOST_GAIN))
+        return np.asarray(np.maximum(doublings, suspicious), np.intp)
 
-
-class Misfit(NamedTuple):
-    """A fit's squared errors beyond those from noise, as (cell, 1)."""
-
-    excess: Floats
-    """In units of the fit's variance from noise; 0 unless it is significant."""
-    possible: Floats
-    """Where it is not: how large it might still be, in units of the anchors' own variance."""
-
-
-def misfit(fit: Probit, own: Own, scatter: Floats, draws: slice) -> Misfit:
-    """Tests the fit on some anchors, each predicted from the others.
-
-    `scatter` estimates each own share's variance without bias, so what it leaves of a squared residual is the fit's.
-    """
-    scores = np.clip(fit.unseen_scores[:, draws], -FARTHEST, FARTHEST)
-    guessed, worth = ndtr(scores), own.worth[:, draws]
-    expected = np.square(density(scores)) * fit.unseen_variances[:, draws]
-    noise = (balance(guessed) + 1 / worth) / worth
-    weights = np.square(1 - fit.leverage[:, draws]) / noise
-    unexplained = (weights * (np.square(own.shares[:, draws] - guessed) - scatter[:, draws] - expected)).sum(axis=1)
-    # Sobol errors can have heavy tails, which only the scatter shows. Its square has three times the variance's.
-    noises = balance(guessed) / worth, scatter[:, draws] / np.sqrt(3)
-    by_chance = 2 * np.max([np.linalg.norm(weights * (one + expected), axis=1) for one in noises], axis=0)
-    excess = unexplained / np.maximum((weights * expected).sum(axis=1), 1)
-    significant = unexplained > SIGNIFICANT * by_chance
-    # Among many cells some look bad by chance, so one standard error is taken off, and one is the least.
-    possible = np.maximum(unexplained - by_chance, by_chance) / np.square(1 - fit.leverage[:, draws]).sum(axis=1)
-    return Misfit((excess * significant)[:, None], (possible * ~significant)[:, None])
+    def lacking(self, allowed: Floats) -> Floats:
+        """The worth that a draw's own patients need for this variance, beside the guess."""
+        return np.asarray(self.spread / allowed - self.borrowed * self.worth)

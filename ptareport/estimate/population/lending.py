@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ptareport.arrays import Flags, Floats, Ints, blocks
+from ptareport.arrays import Flags, Floats, Ints
 from ptareport.estimate.population.goal import Estimated, Goal
-from ptareport.estimate.population.guess import Blend, Guess, misfit
+from ptareport.estimate.population.guess import Blend, Guess
+from ptareport.estimate.population.misfit import Misfit, sharpest_test
 from ptareport.estimate.population.probit import Design, Probit
 from ptareport.estimate.population.replicated import Replicated
 from ptareport.estimate.population.terms import polynomial
@@ -62,8 +63,8 @@ class Lender:
 
     def __init__(self, patients: Replicated, goal: Goal, coordinates: Floats, seed: int) -> None:
         self.patients, self.goal = patients, goal
-        size = len(coordinates)
-        self.terms, prior_sd, products = polynomial(coordinates, patients.shares)
+        size, self._directions = coordinates.shape
+        self.terms, prior_sd, ranks = polynomial(coordinates, patients.shares)
         count = anchors_for(size, self.terms.shape[1])
         # A fit is least sure far from the centre, so the draws out there are all anchors. The rest are a fair sample.
         counted = goal.sample.weights > 0
@@ -73,7 +74,7 @@ class Lender:
         ordinary = np.random.default_rng(seed).permutation(np.flatnonzero(self._ordinary))[: count - len(self.outlying)]
         self.anchors = np.concatenate([self.outlying, ordinary])
         self._far, self._near = slice(len(self.outlying)), slice(len(self.outlying), None)
-        self.design = Design(self.terms, self.anchors, prior_sd, products)
+        self.design = Design(self.terms, self.anchors, prior_sd, ranks)
         self._noisy = np.zeros(len(patients.shares), bool)
         self._level = 0
 
@@ -121,69 +122,87 @@ class Lender:
     def _anchor_patients(self) -> float:
         return float(self.patients.counts[self.anchors].sum())
 
-    def _double_anchors(self) -> bool:
-        behind = self.anchors[self.patients.levels[self.anchors] <= self._level]
-        self._level += 1
-        self.patients.double(np.flatnonzero(self.patients.levels < self._level - SCREEN_BEHIND))
-        return not len(behind) or self.patients.double(behind)
+    def _double_anchors(self, times: int = 1) -> bool:
+        self._level += times
+        wanted = np.full(len(self.terms), self._level - SCREEN_BEHIND)
+        wanted[self.anchors] = self._level
+        behind = np.flatnonzero(wanted > self.patients.levels)
+        return not len(behind) or self.patients.double(behind, (wanted - self.patients.levels)[behind])
 
-    def _noisy_cells(self) -> list[Ints]:
-        """In blocks: those in which the patients that every draw has are not enough."""
+    def _noisy_cells(self) -> Flags:
+        """Those in which the patients that every draw has are not enough."""
         patients, quiet = self.patients, np.flatnonzero(~self._noisy)
         own = self.patients.own(quiet, slice(None))
         noisiest = balance(own.shares).max(axis=1, keepdims=True) / patients.worth(np.zeros(1, np.intp))[quiet]
         self._noisy[quiet] = (noisiest > self.goal.variances(own.shares, own.worth))[:, 0]
-        cells = np.flatnonzero(self._noisy)
+        return self._noisy
+
+    def _in_blocks(self, chosen: Flags) -> list[Ints]:
+        cells = np.flatnonzero(chosen)
         size = min(SHARES_AT_ONCE // len(self.terms), 10 * SHARES_AT_ONCE // self.design.fitted.size)
-        return [cells[part] for part in blocks(len(cells), max(size, 4))]
+        return np.array_split(cells, -(-len(cells) // max(size, 4)))
 
     def _fits(self) -> list[_Fit]:
-        """The anchors' patients double for as long as that spares more patients elsewhere than it costs."""
-        patients = self.patients
-        fitting = FIT_SECONDS * self.design.fitted.size * self.terms.shape[1] * sum(map(len, self._noisy_cells()))
-        while self._level < FIRST_DOUBLINGS and patients.seconds(self._anchor_patients) < fitting + SLIGHT_SECONDS:
-            if not fitting or not self._double_anchors():
-                break
+        """The anchors' patients double until a lack of fit that matters would show, and while that spares patients."""
+        noisy = np.flatnonzero(self._noisy_cells())
+        if not len(noisy):
+            return []
+        if not self._level:
+            self._double_anchors(self._cheap_doublings(len(noisy)))
+        while self._unproven(noisy, sharpest_test(len(self.anchors))) and self._double_anchors():
+            pass
         while True:
-            fits = patients.work.map("Fitting shares", self._fitted, self._noisy_cells())
-            if not fits:
+            fits = self.patients.work.map("Fitting shares", self._fitted, self._in_blocks(self._noisy_cells()))
+            if not self._worth_doubling(fits) or not self._double_anchors():
                 return fits
-            needs = np.max([self._needs(fit) for fit in fits], axis=0)
-            now, after = needs.mean(axis=1) * (len(self.terms) - len(self.outlying))
-            cost = self._anchor_patients
-            patients.work.pace.current = patients.seconds(min(now, cost + after, now / 8 + 3 * cost))
-            if now - after <= cost or not self._double_anchors():
-                return fits
-            if after > 24 * cost and patients.seconds(cost) < 4 * fitting:  # plainly not the last time, and cheap
-                self._double_anchors()
+
+    def _cheap_doublings(self, cells: int) -> int:
+        fitting = FIT_SECONDS * self.design.fitted.size * self.terms.shape[1] * cells + SLIGHT_SECONDS
+        first = self.patients.seconds(self._anchor_patients)
+        return sum(first * 2**done < fitting for done in range(FIRST_DOUBLINGS))
+
+    def _unproven(self, cells: Ints, possible: Floats | float) -> bool:
+        """Whether a lack of fit that is `possible`, in units of the anchors' own variance, would break the rule."""
+        own = self.patients.own(cells, self.anchors[self._near])
+        variances = possible * (balance(own.shares) / own.worth).mean(axis=1)
+        excess = float(np.max(variances / self._allowed(own.shares, own.worth)[:, 0]))
+        self.patients.work.pace.current = self.patients.seconds(self._anchor_patients * max(OVERSHOOT * excess - 1, 0))
+        return excess > 1
+
+    def _worth_doubling(self, fits: list[_Fit]) -> bool:
+        if any(self._unproven(fit.cells, fit.unproven) for fit in fits):
+            return True
+        needs = OVERSHOOT * np.max([self._needs(fit) for fit in fits], axis=0)
+        beyond_own = np.maximum(needs[:, self._far] - self.patients.counts[self.outlying], 0).sum(axis=1)
+        now, after = needs[:, self._near].mean(axis=1) * self._ordinary.sum() + beyond_own
+        cost = self._anchor_patients
+        self.patients.work.pace.current = self.patients.seconds(min(now, cost + after, now / 8 + 3 * cost))
+        return bool(now - after > cost)
+
+    def _allowed(self, shares: Floats, worth: Floats) -> Floats:
+        """As `Goal.variances`, from the ordinary anchors."""
+        return self.goal.variances(shares, worth, self.goal.sample.weights[self.anchors[self._near]] + 1e-300)
 
     def _fitted(self, cells: Ints) -> _Fit:
-        own, scatter = self.patients.own(cells, self.anchors), self.patients.scatter(self.anchors, cells)
+        own = self.patients.own(cells, self.anchors)
         probit = Probit(self.design, own.shares, own.worth)
-        penalty = 1 + SYSTEMATIC / max(self.design.products.start - 1, 1)
-        far, near = (misfit(probit, own, scatter, draws) for draws in (self._far, self._near))
-        return _Fit(
-            cells, probit, 1 + penalty * np.maximum(far.excess, near.excess), 1 + penalty * near.excess, near.possible
-        )
+        misfit = Misfit(probit, own, self.patients.scatter(cells, self.anchors))
+        penalty = 1 + SYSTEMATIC / max(self._directions, 1)
+        far, near = (1 + penalty * misfit.excess(anchors)[:, None] for anchors in (self._far, self._near))
+        return _Fit(cells, probit, np.maximum(far, near), near, misfit.possible(self._near))
 
     def _needs(self, fit: _Fit) -> Floats:
-        """(2, ordinary anchor): the patients that such a draw would need, with this fit and after one more doubling."""
-        draws, near = self.anchors[self._near], self._near
-        own = self.patients.own(fit.cells, draws)
-        scores, variances = fit.probit.unseen_scores[:, near], fit.probit.unseen_variances[:, near]
+        """(2, anchor): the patients that such a draw would need, with this fit and after one more doubling."""
+        own = self.patients.own(fit.cells, self.anchors)
+        guess = Guess.of(fit.probit.unseen_scores, fit.probit.unseen_variances)
+        misfit = np.where(self._ordinary[self.anchors], fit.misfit, fit.outlying_misfit)
         needs = []
         for noise in (1, NOISE_LEFT):
-            guess = Guess.of(scores, variances * (fit.misfit - 1 + noise))
-            # The anchors must also be precise enough for a lack of fit that matters to show.
-            unproven = noise * fit.unproven * balance(guess.shares) / own.worth
-            blend = Blend(Guess(guess.shares, np.sqrt(np.maximum(guess.errors**2, unproven))), own)
-            allowed = self.goal.variances(blend.values, blend.worth, self.goal.sample.weights[draws] + 1e-300)
-            lacking = blend.spread / allowed - blend.borrowed * blend.worth
-            needs.append(np.maximum(lacking * own.counts / own.worth, 0).max(axis=0))
-        return np.asarray(OVERSHOOT * np.array(needs))
+            blend = Blend(guess.widened(misfit - 1 + noise), own)
+            allowed = self._allowed(blend.values[:, self._near], blend.worth[:, self._near])
+            needs.append(np.maximum(blend.lacking(allowed) * own.counts / own.worth, 0).max(axis=0))
+        return np.array(needs)
 
     def _guessed(self, fit: _Fit) -> Blended:
-        scores, variances = fit.probit.predicted()
-        variances *= fit.misfit
-        variances[:, self.outlying] *= fit.outlying_misfit / fit.misfit
-        return Blended(fit.cells, Guess.of(scores, variances))
+        misfit = np.where(self._ordinary, fit.misfit, fit.outlying_misfit)
+        return Blended(fit.cells, Guess.of(*fit.probit.predicted()).widened(misfit))

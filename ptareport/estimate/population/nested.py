@@ -6,6 +6,7 @@ import numpy as np
 
 from ptareport.errors import InputError
 from ptareport.estimate.population.adaptive import adaptively
+from ptareport.estimate.population.alignment import aligned
 from ptareport.estimate.population.enumeration import Enumeration, enumeration
 from ptareport.estimate.population.goal import Goal
 from ptareport.estimate.population.lending import anchors_for, can_lend
@@ -18,7 +19,6 @@ from ptareport.estimate.population.replicated import (
     first_cohorts,
 )
 from ptareport.estimate.population.reused import cohort_replicates
-from ptareport.estimate.population.rotation import rotated
 from ptareport.estimate.population.rows import Rows
 from ptareport.estimate.precision.sample import Sample, Stratum
 from ptareport.estimate.precision.tolerance import excess, noise_summary
@@ -97,13 +97,14 @@ class _Nested:
             sampled=self.simulator.variables,
             fixed_count=count is not None,
         )
+        recipe = Recipe(source.cohorts.dimensions)
         if count:
             shares = self._with_fixed_count(goal, described, work)
         else:
             if self.simulator.study.population.sampling == "auto":
-                source = rotated(source, self.simulator, self.like.rotation)
+                source, recipe = aligned(source, self.simulator, self.like)
             shares = adaptively(Replicated(self.simulator, source, work), goal, described)
-        return replace(shares, recipe=Recipe(source.cohorts.dimensions, source.rotation))
+        return replace(shares, recipe=recipe)
 
     @property
     def _source(self) -> Sampled:
@@ -144,11 +145,12 @@ class _Nested:
 
     def _with_fixed_count(self, goal: Goal, described: Patients, work: Work) -> Shares:
         simulator, source, sample, count = self.simulator, self._source, goal.sample, described.count
-        values = cohort_shares(simulator, source, np.arange(sample.size), range(1), range(count), work)[..., 0, :]
+        [first] = cohort_shares(simulator, source, range(1), [(np.arange(sample.size), range(count))], work)
         probed = min(PROBES, sample.size)
         probes = np.cumsum(sample.weights).searchsorted((np.arange(probed) + 0.5) / probed)
         repeats = range(1, 1 + min(MOST_REPLICATES, PROBE_COHORTS // probed))
-        replicates = cohort_shares(simulator, source, probes, repeats, range(count), work).swapaxes(-1, -2)
+        [again] = cohort_shares(simulator, source, repeats, [(probes, range(count))], work)
+        values, replicates = first[..., 0, :], again.swapaxes(-1, -2)
         counted = not source.cohorts.sobol and all(axis.mix is None for axis in simulator.study.grid.axes)
         binomial = sample.mean(balance(values)) / (count - (not goal.fixed)) if counted else None
         noise = replicates.var(axis=-1, ddof=1).mean(axis=-1) if binomial is None else binomial

@@ -1,14 +1,14 @@
 """Evaluates nodes of one model for simulated patients, on the axes (draw, dose, *scenarios, patient)."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ptareport.arrays import Array, Floats, Ints, blocks
+from ptareport.arrays import Array, Floats, Ints, blocks, count_true
 from ptareport.errors import InputError
 from ptareport.estimate.population.cost import PATIENT, nanoseconds
 from ptareport.estimate.population.random_numbers import Cohorts
@@ -23,6 +23,8 @@ from ptareport.study.prepare import Study
 
 BLOCK = 330_000
 """Values in a block: large enough to leave Python's overhead behind, small enough to stay in the cache."""
+FEWEST_BLOCKS = 8
+"""Blocks are up to twice as large or small, so that a small stage still has work for every core."""
 FEWEST_PATIENTS = 16
 SUMMARY = "call()"
 
@@ -68,6 +70,14 @@ class Sampled:
     def varying(self) -> Collection[str]:
         """The columns of the rows."""
         return self.rows.columns if self.rows else ()
+
+
+class Order(NamedTuple):
+    """The same places in several cohorts, each of which belongs to a draw."""
+
+    draws: Ints
+    cohorts: Ints
+    patients: range
 
 
 class _Block(NamedTuple):
@@ -140,26 +150,29 @@ class Simulator:
             )
         return 1e-9 * self._nanoseconds[type(source)] * patients
 
-    def totals(self, source: PatientSource, draws: Ints, cohorts: Ints, patients: range, work: Work) -> Floats:
-        """(node, dose, *scenario axes, cohort): sums over some patients of each cohort, which belongs to a draw."""
-        shape = self.study.grid.shape
+    def totals(self, source: PatientSource, orders: Sequence[Order], work: Work) -> list[Floats]:
+        """For each order, its sums as (node, dose, *scenario axes, cohort). All are worked on together."""
+        shape, patients = self.study.grid.shape, sum(len(order.draws) * len(order.patients) for order in orders)
         cells = math.prod(source.evaluated(shape))
-        width = min(len(patients), max(FEWEST_PATIENTS, BLOCK // cells))
-        parts = []
-        for rows in blocks(len(draws), BLOCK // (cells * width)):
-            inputs = self.inputs(draws[rows])
-            parts += [
-                _Block(rows, cohorts[rows], some, inputs) for some in blocks(patients.stop, width, patients.start)
-            ]
+        size = min(max(cells * patients // FEWEST_BLOCKS, BLOCK // 2), 2 * BLOCK) // cells
+        parts = [(index, block) for index, order in enumerate(orders) for block in self._blocks(order, size)]
         summed = partial(_sums, self.program, source, len(shape) + 2)
-        results = work.spread("Simulating patients", summed, parts, self.seconds(source, len(draws) * len(patients)))
-        totals = np.zeros((len(self.program.roots), *shape, len(draws)))
-        for block, sums in zip(parts, results, strict=True):
+        results = work.spread("Simulating patients", summed, [x for _, x in parts], self.seconds(source, patients))
+        totals = [np.zeros((len(self.program.roots), *shape, len(order.draws))) for order in orders]
+        for (index, block), sums in zip(parts, results, strict=True):
             if isinstance(sums, Undefined):
-                raise self._located(sums, draws[block.rows])
-            for total, part in zip(totals, sums, strict=True):
+                raise self._located(sums, orders[index].draws[block.rows])
+            for total, part in zip(totals[index], sums, strict=True):
                 total[..., block.rows] += part
         return totals
+
+    def _blocks(self, order: Order, size: int) -> Iterator[_Block]:
+        """Of about `size` patients."""
+        width = min(len(order.patients), max(FEWEST_PATIENTS, size))
+        for rows in blocks(len(order.draws), size // width):
+            inputs = self.inputs(order.draws[rows])
+            for patients in blocks(order.patients.stop, width, order.patients.start):
+                yield _Block(rows, order.cohorts[rows], patients, inputs)
 
     def _written(self, draws: Ints) -> dict[Any, Array]:
         return self.model.inputs((draws, *[None] * len(self.study.grid.axes), None)) | self._settings
@@ -211,5 +224,5 @@ def _sum(values: Array, count: int, weights: Floats | None) -> Any:
     if weights is not None:
         return np.vecdot(values.astype(float, copy=False), weights)
     if values.dtype == bool:
-        return np.add.reduce(values.view(np.uint8), axis=-1, dtype=np.uint32)
+        return count_true(values)
     return np.einsum("...k->...", values) if count <= 1024 else values.sum(axis=-1)

@@ -1,5 +1,7 @@
 """Many probit regressions on the same terms, one for each cell, by Newton's method."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +9,7 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 from scipy.special import ndtr, ndtri
 
-from ptareport.arrays import Floats, Ints
+from ptareport.arrays import Array, Floats, Ints
 from ptareport.estimate.shares import balance
 
 MOST_STEPS, LONGEST_STEP, SETTLED = 30, 2.0, 0.5
@@ -17,35 +19,37 @@ STALE = 0.1
 FARTHEST = 7.0
 """On the probit scale. Beyond it a share is within 1e-12 of 0 or 1."""
 HIGHEST_LEVERAGE = 0.999
-FEWEST_TO_NARROW = 6
+FEWEST_TO_NARROW, WORTH_NARROWING = 6, 0.12
+"""A narrower prior costs a further step, so it has to spare this part of the degrees of freedom."""
 
 
-def density(scores: Floats) -> Floats:
+def density(scores: Array) -> Array:
     """Of the standard normal distribution."""
-    return np.asarray(np.exp(-0.5 * scores * scores) / np.sqrt(2 * np.pi))
+    return np.asarray(np.exp(-0.5 * scores * scores) / math.sqrt(2 * math.pi))
 
 
 @dataclass(frozen=True)
 class Design:
     """The terms at all draws, of which the `anchors` are fitted, with a weak normal prior for each coefficient."""
 
-    terms: Floats
+    terms: Array
     """(draw, term)."""
     anchors: Ints
     prior_sd: Floats
-    products: slice
-    """The terms whose prior each cell narrows to what its own shares show."""
+    ranks: Sequence[slice]
+    """Groups of terms. Each cell narrows the prior of a group to what its own shares show."""
 
     @cached_property
     def fitted(self) -> Floats:
         """The anchors' terms."""
-        return self.terms[self.anchors]
+        return self.terms[self.anchors].astype(float, order="C")
 
     @cached_property
     def remoteness(self) -> Floats:
         """By draw: the variance of an unweighted regression on the other anchors, for a noise of variance 1."""
         [root] = self.roots(np.ones((1, len(self.anchors))), np.full((1, len(self.prior_sd)), 1e-3))
-        remoteness: Floats = np.square(self.terms @ root.T).sum(axis=1)
+        spread = root.astype(np.float32) @ self.terms.T
+        remoteness: Floats = np.einsum("td,td->d", spread, spread).astype(float)
         remoteness[self.anchors] /= 1 - np.minimum(remoteness[self.anchors], HIGHEST_LEVERAGE)
         return remoteness
 
@@ -66,13 +70,17 @@ class Probit:
         self.coefficients, self._roots, weights = _maximise(design, shares, worth)
         scores = self.coefficients @ design.fitted.T
         _, pulls = _weights_and_pulls(scores, shares, worth)
-        spread = self._roots.astype(np.float32) @ design.fitted.T.astype(np.float32)
+        spread = self._roots.astype(np.float32) @ design.terms[design.anchors].T
         variances = np.einsum("cta,cta->ca", spread, spread).astype(float)
         self.leverage = np.minimum(weights * variances, HIGHEST_LEVERAGE)
         self.unseen_variances = variances / (1 - self.leverage)
         self.unseen_scores = scores - self.unseen_variances * pulls
         """With `unseen_variances`: each anchor's probit as predicted from all the others."""
         self._pulls = pulls / np.sqrt(1 - self.leverage)
+
+    @cached_property
+    def _scores(self) -> Array:
+        return self.coefficients.astype(np.float32) @ self.design.terms.T
 
     def predicted(self) -> tuple[Floats, Floats]:
         """(cell, draw) probits and their variances, none of which rests on the draw's own patients.
@@ -81,7 +89,7 @@ class Probit:
         That is close to the exact quadratic form, at a small part of the cost.
         """
         design = self.design
-        scores = self.coefficients @ design.terms.T
+        scores = self._scores.astype(float)
         seen = scores[:, design.anchors].clip(-FARTHEST, FARTHEST)
         low, high = seen.min(axis=1, keepdims=True), seen.max(axis=1, keepdims=True)
         places = (scores.clip(low, high) - low) / (high - low + 1e-12)
@@ -99,13 +107,12 @@ class Probit:
 
     def variance_of_mean(self, weights: Floats) -> Floats:
         """Of each cell's fitted shares, summed with (cell, draw) weights. A sandwich estimate: it holds lack of fit."""
-        terms = self.design.terms
-        gradient = (weights * density(self.coefficients @ terms.T)) @ terms
+        gradient = (weights * density(self._scores)).astype(np.float32) @ self.design.terms
         influence = _solved(self._roots, gradient) @ self.design.fitted.T
         return np.asarray(np.square(influence * self._pulls).sum(axis=1))
 
 
-def _solved(roots: Floats, vectors: Floats) -> Floats:
+def _solved(roots: Floats, vectors: Array) -> Floats:
     """Each cell's covariance times its vector."""
     return np.asarray((roots.mT @ (roots @ vectors[..., None]))[..., 0])
 
@@ -120,16 +127,18 @@ def _weights_and_pulls(scores: Floats, shares: Floats, worth: Floats) -> tuple[F
     return worth * weights, np.copysign(worth, scores) * ((1 - seen) * outwards - seen * inwards)
 
 
-def _narrowed(products: slice, precisions: Floats, coefficients: Floats, roots: Floats) -> Floats:
-    """Empirical Bayes: where the products are mostly noise, their prior shrinks to what is left, plus its error."""
-    narrowed, count = precisions.copy(), precisions[:, products].shape[1]
-    if count >= FEWEST_TO_NARROW:
-        prior = 1 / precisions[:, products].mean(axis=1)
-        learnt = np.maximum(1 - np.square(roots[..., products]).sum(axis=1).mean(axis=1) / prior, 1e-6)
-        noise = prior * (1 - learnt) / learnt
-        signal = np.maximum(np.square(coefficients[:, products]).mean(axis=1) / learnt**2 - noise, 0)
-        narrowed[:, products] = 1 / np.minimum(signal + noise * np.sqrt(2 / count), prior)[:, None]
-    return narrowed
+def _narrowed(ranks: Sequence[slice], precisions: Floats, coefficients: Floats, roots: Floats) -> Floats:
+    """Empirical Bayes: where a rank's terms are mostly noise, their prior shrinks to what is left, plus its error."""
+    narrowed, variances = precisions.copy(), np.square(roots).sum(axis=1)
+    for rank in ranks:
+        if (count := rank.stop - rank.start) >= FEWEST_TO_NARROW:
+            prior = 1 / precisions[:, rank].mean(axis=1)
+            learnt = np.maximum(1 - variances[:, rank].mean(axis=1) / prior, 1e-6)
+            noise = prior * (1 - learnt) / learnt
+            signal = np.maximum(np.square(coefficients[:, rank]).mean(axis=1) / learnt**2 - noise, 0)
+            narrowed[:, rank] = 1 / np.minimum(signal + noise * np.sqrt(2 / count), prior)[:, None]
+    spared = 1 - 1 / (1 + variances * (narrowed - precisions))
+    return np.where(spared.mean(axis=1, keepdims=True) > WORTH_NARROWING, narrowed, precisions)
 
 
 def _maximise(design: Design, shares: Floats, worth: Floats) -> tuple[Floats, Floats, Floats]:
@@ -142,9 +151,8 @@ def _maximise(design: Design, shares: Floats, worth: Floats) -> tuple[Floats, Fl
     loose = np.tile(design.prior_sd**-2, (len(shares), 1))
     roots = design.roots(weights, loose)
     coefficients = _solved(roots, (weights * weighed_at) @ terms)
-    precisions = _narrowed(design.products, loose, coefficients, roots)
-    # Where the shares outweigh even the narrower prior many times over, the curvature is as it was.
-    weighed_at[(np.square(roots).sum(axis=1) * (precisions - loose)).max(axis=1) > STALE] = np.inf
+    precisions = _narrowed(design.ranks, loose, coefficients, roots)
+    weighed_at[(precisions != loose).any(axis=1)] = np.inf
     moving = np.arange(len(shares))
     for _ in range(MOST_STEPS):
         scores = (coefficients[moving] @ terms.T).clip(-FARTHEST, FARTHEST)

@@ -3,12 +3,13 @@
 A *cell* is one event in one reported scenario at one dose.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ptareport.arrays import Floats, Ints
-from ptareport.estimate.population.patients import Sampled, Simulator
+from ptareport.estimate.population.patients import Order, Sampled, Simulator
 from ptareport.estimate.shares import balance
 from ptareport.estimate.work import Work
 from ptareport.spec.targets import MAX_PATIENTS
@@ -42,13 +43,18 @@ def _power_of_two(least: float) -> int:
 
 
 def cohort_shares(
-    simulator: Simulator, source: Sampled, draws: Ints, replicates: range, patients: range, work: Work
-) -> Floats:
-    """(event, scenario, dose, replicate, draw): the shares among some patients of each draw's cohorts."""
-    cohorts = np.add.outer(np.array(replicates), draws * (MOST_REPLICATES + 1)).ravel()
-    totals = simulator.totals(source, np.tile(draws, len(replicates)), cohorts, patients, work)
-    shares = simulator.study.grid.reported(np.minimum(totals / len(patients), 1, out=totals))
-    return shares.reshape(*shares.shape[:-1], len(replicates), len(draws))
+    simulator: Simulator, source: Sampled, replicates: range, wanted: Sequence[tuple[Ints, range]], work: Work
+) -> list[Floats]:
+    """For each set of draws with its patients, their shares as (event, scenario, dose, replicate, draw)."""
+    orders = [
+        Order(np.tile(draws, len(replicates)), np.add.outer(replicates, draws * (MOST_REPLICATES + 1)).ravel(), places)
+        for draws, places in wanted
+    ]
+    by_order = []
+    for order, totals in zip(orders, simulator.totals(source, orders, work), strict=True):
+        shares = simulator.study.grid.reported(np.minimum(totals / len(order.patients), 1, out=totals))
+        by_order.append(shares.reshape(*shares.shape[:-1], len(replicates), -1))
+    return by_order
 
 
 class Replicated:
@@ -61,14 +67,16 @@ class Replicated:
         self.levels = np.zeros(size, np.intp)
         """How often each draw's cohorts have doubled."""
         self.limit: float = WORK_LIMIT
-        shares = cohort_shares(simulator, source, np.arange(size), range(self.replicates), range(self._first), work)
+        wanted = [(np.arange(size), range(self._first))]
+        [shares] = cohort_shares(simulator, source, range(self.replicates), wanted, work)
         self.shape = shares.shape[:3]
         self.by_cohort = shares.reshape(-1, self.replicates, size)
         """(cell, replicate, draw)."""
         self.shares: Floats = self.by_cohort.mean(axis=1)
         """(cell, draw)."""
         self._evidence = np.zeros((3, len(self.shares), MAX_PATIENTS.bit_length()))
-        self._measure(slice(None), 0)
+        self._measure(self.by_cohort, 0)
+        self._dispersion = self._dispersions()
 
     @property
     def counts(self) -> Ints:
@@ -88,10 +96,9 @@ class Replicated:
         """The expected cost of so many patients."""
         return self.simulator.seconds(self.source, patients)
 
-    def scatter(self, draws: Ints | slice, cells: Ints | slice = slice(None)) -> Floats:
+    def scatter(self, cells: Ints, draws: Ints) -> Floats:
         """(cell, draw): an unbiased but rough estimate of each share's variance, from its own cohorts."""
-        deviations = self.by_cohort[cells][..., draws] - self.shares[cells][:, None, draws]
-        return np.asarray(np.einsum("crd,crd->cd", deviations, deviations) / (self.replicates * (self.replicates - 1)))
+        return _scatter(self.by_cohort[np.ix_(cells, np.arange(self.replicates), draws)])
 
     def worth(self, levels: Ints) -> Floats:
         """(cell, level): how many independent patients would be as precise as cohorts that have doubled so often."""
@@ -100,30 +107,42 @@ class Replicated:
     def own(self, cells: Ints, draws: Ints | slice) -> Own:
         """Of some cells and draws."""
         levels = self.levels[draws]
-        worth = self.worth(np.arange(levels.max() + 1))[cells][:, levels]
-        return Own(self.shares[cells][:, draws], worth, self.count(levels))
+        worth = self.worth(np.arange(levels.max() + 1))[cells].take(levels, axis=1)
+        return Own(self.shares[:, draws][cells], worth, self.count(levels))
 
-    def double(self, draws: Ints) -> bool:
-        """Doubles those that are below the most patients allowed, unless that would pass the limit on work."""
-        counts = self.counts
-        draws = draws[2 * counts[draws] <= MAX_PATIENTS]
-        if not len(draws) or self.spent + self.seconds(float(counts[draws].sum())) > self.limit:
-            return False
-        for level in np.unique(self.levels[draws])[::-1].tolist():
-            some, size = draws[self.levels[draws] == level], self._first << level
-            more = range(size, 2 * size)
-            added = cohort_shares(self.simulator, self.source, some, range(self.replicates), more, self.work)
-            by_cohort = (self.by_cohort[..., some] + added.reshape(-1, *added.shape[-2:])) / 2
+    def double(self, draws: Ints, times: Ints | int = 1) -> bool:
+        """As far as the limits on a draw's patients and on work allow. Returns whether they allowed anything."""
+        levels = self._affordable(draws, np.broadcast_to(times, draws.shape))
+        passing = (np.flatnonzero((self.levels <= level) & (level < levels)) for level in range(levels.max()))
+        steps = {level: some for level, some in enumerate(passing) if len(some)}
+        wanted = [(some, range(self._first << level, 2 * self._first << level)) for level, some in steps.items()]
+        added = cohort_shares(self.simulator, self.source, range(self.replicates), wanted, self.work)
+        for (level, some), shares in zip(steps.items(), added, strict=True):
+            by_cohort = (self.by_cohort[..., some] + shares.reshape(-1, *shares.shape[-2:])) / 2
             self.by_cohort[..., some], self.shares[:, some] = by_cohort, by_cohort.mean(axis=1)
             self.levels[some] += 1
-            self._measure(some, level + 1)
-        return True
+            self._measure(by_cohort, level + 1)
+        self._dispersion = self._dispersions()
+        return bool(steps)
 
-    def _measure(self, draws: Ints | slice, level: int) -> None:
-        """The dispersion is a share's variance over that of a count of as many independent patients."""
-        scatter = self.scatter(draws)
-        spread = balance(self.shares[:, draws]) + scatter  # unbiased for q (1 - q)
+    def _affordable(self, draws: Ints, times: Ints) -> Ints:
+        """All draws' levels, after as many rounds of doubling as the limits allow."""
+        levels = self.levels
+        for done in range(times.max(initial=0)):
+            higher = levels.copy()
+            higher[draws] += (times > done) & (2 * self.count(levels[draws]) <= MAX_PATIENTS)
+            if self.seconds(float(self.count(higher).sum())) > self.limit:
+                break
+            levels = higher
+        return levels
+
+    def _measure(self, by_cohort: Floats, level: int) -> None:
+        scatter = _scatter(by_cohort)
+        spread = balance(by_cohort.mean(axis=1)) + scatter  # unbiased for q (1 - q)
         self._evidence[..., level] += scatter.sum(axis=1), spread.sum(axis=1), np.einsum("cd,cd->c", spread, spread)
+
+    def _dispersions(self) -> Floats:
+        """(cell, level): a share's variance over that of a count of as many independent patients."""
         scatters, spreads, squares = self._evidence[..., : self.levels.max() + 1]
         freedom = (self.replicates - 1) * spreads**2 / np.where(squares > 0, squares, np.inf)
         trust = np.minimum(freedom / ENOUGH_FREEDOM, 1)
@@ -131,4 +150,9 @@ class Replicated:
         dispersion = [np.ones(len(spreads))]
         for weight, value in zip(trust.T, measured.T, strict=True):
             dispersion.append(weight * value + (1 - weight) * dispersion[-1])
-        self._dispersion = np.maximum(np.transpose(dispersion[1:]), LEAST_DISPERSION)
+        return np.asarray(np.maximum(np.transpose(dispersion[1:]), LEAST_DISPERSION))
+
+
+def _scatter(by_cohort: Floats) -> Floats:
+    count, deviations = by_cohort.shape[1], by_cohort - by_cohort.mean(axis=1, keepdims=True)
+    return np.asarray(np.einsum("crd,crd->cd", deviations, deviations) / (count * (count - 1)))

@@ -1,6 +1,6 @@
 """A table from which simulated patients take whole rows: covariates, or a cohort that another tool simulated."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,7 @@ from ptareport.study.prepare import Study
 
 ROW = "covariate row"
 """The row, as one of a patient's random variables."""
+FEWEST_STEPS, STEPS_PER_ROW = 4_096, 4
 
 
 @dataclass(frozen=True)
@@ -38,24 +39,32 @@ class Rows:
         return np.asarray(ends / ends[:, -1:])
 
     @cached_property
-    def _equally_likely(self) -> list[Ints] | None:
-        """The rows of each subgroup, if none weighs more than another. They are then picked without a search."""
-        groups = self.weights.reshape(-1, self.size)
-        return None if any(np.ptp(group[group > 0]) for group in groups) else list(map(np.flatnonzero, groups))
+    def _guides(self) -> list[Ints]:
+        """For each subgroup, the first row in each of many equal steps of a patient's number."""
+        steps = max(FEWEST_STEPS, STEPS_PER_ROW * self.size)
+        return [ends.searchsorted(np.arange(steps + 1) / steps) for ends in self._ends]
 
-    def _rows(self, uniform: Floats) -> list[Ints]:
-        if self._equally_likely is None:
-            return [ends.searchsorted(uniform) for ends in self._ends]
-        return [rows.take((uniform * len(rows)).astype(np.intp), mode="clip") for rows in self._equally_likely]
+    def _rows(self, uniform: Floats) -> Iterator[Ints]:
+        """By the guide table method: only a number that lies beyond the first row of its step needs a search."""
+        steps = (uniform * (len(self._guides[0]) - 1)).astype(np.intp)
+        for ends, guide in zip(self._ends, self._guides, strict=True):
+            rows = guide.take(steps, mode="clip")
+            beyond = np.flatnonzero(ends.take(rows, mode="clip") < uniform)
+            rows.flat[beyond] = ends.searchsorted(uniform.flat[beyond])
+            yield rows
+
+    def in_order(self, order: Ints) -> "Rows":
+        """The same table, with its rows rearranged."""
+        return Rows({name: column[..., order] for name, column in self.columns.items()}, self.weights[..., order])
 
     def picked(self, uniform: Floats) -> dict[str, Floats]:
         """From patients' (cohort, patient) numbers to their columns, as (cohort, dose, *scenario axes, patient)."""
-        rows = np.stack(self._rows(uniform), axis=1)
+        rows = np.stack(list(self._rows(uniform)), axis=1)
         rows = rows.reshape(len(uniform), *self.weights.shape[:-1], -1)
         picked = {}
         for name, column in self.columns.items():
             starts = np.arange(0, column.size, self.size).reshape(*column.shape[:-1], 1)
-            picked[name] = column.take(rows + starts if starts.size > 1 else rows)
+            picked[name] = column.take(rows + starts if starts.size > 1 else rows, mode="clip")
         return picked
 
 
@@ -75,10 +84,7 @@ def row_terms(rows: Rows, model: Model, nodes: Sequence[int]) -> dict[int, Float
 
 
 def covariate_rows(study: Study, read: Collection[str]) -> Rows | None:
-    """The distinct rows of the covariates that are `read`, if any are.
-
-    They are sorted, which makes the outcome a smoother function of a patient's number, as Sobol points reward.
-    """
+    """The distinct rows of the covariates that are `read`, if any are."""
     table = study.patients
     names = [name for name in table.columns if name in read] if table else []
     if not table or not names:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from ptareport.arrays import Floats, blocks
+from ptareport.arrays import Array, Floats, blocks
 from ptareport.estimate.population.patients import BLOCK, Simulator
 from ptareport.estimate.population.probit import density
 from ptareport.estimate.shares import balance
@@ -21,6 +21,7 @@ NEGLIGIBLE = 0.003
 """A direction with less spread than this, among columns of spread 1, is taken to repeat the others."""
 CURVED_DIRECTIONS, HIGHEST_DEGREE, BEYOND_SQUARES = 12, 4, 6
 DRAWS_PER_PRODUCT, FEWEST_PRODUCTS, MOST_WITH_HIGHER = 40, 10, 45
+FIRST_RANK = 8
 SEEN, LEAST_SPREAD, UNKNOWN_SPREAD, LEVEL_SD, CURVATURE = 0.002, 0.2, 0.5, 5, 0.08
 PER_DEGREE, LEAST_EFFECT = 0.1, 0.2
 """For ranking products: each factor shrinks a term by the first figure, times its direction's relative effect."""
@@ -48,10 +49,11 @@ def draw_coordinates(simulator: Simulator, events: Sequence[int]) -> Floats:
 class Polynomial(NamedTuple):
     """Terms that are orthonormal over draws, with a weak prior for their coefficients on the probit scale."""
 
-    terms: Floats
-    """(draw, term)."""
+    terms: Array
+    """(draw, term), in single precision: a regression needs nothing exact of its terms."""
     prior_sd: Floats
-    products: slice
+    ranks: list[slice]
+    """Of the products. Each rank holds only what the terms before it do not."""
 
 
 def polynomial(coordinates: Floats, shares: Floats) -> Polynomial:
@@ -60,17 +62,32 @@ def polynomial(coordinates: Floats, shares: Floats) -> Polynomial:
     mean = shares.mean(axis=1, keepdims=True)
     slopes = ((shares - mean) / np.sqrt(balance(mean) + 1 / size)) @ coordinates / size
     strengths, rotation = np.linalg.eigh(slopes.T @ slopes)
-    leading = (coordinates @ rotation[:, ::-1][:, :CURVED_DIRECTIONS]).T.copy()
+    leading = (coordinates @ rotation[:, ::-1][:, :CURVED_DIRECTIONS]).T.astype(np.float32, order="C")
     strengths = np.sqrt(np.maximum(strengths[::-1], 0))
     effects = (PER_DEGREE * np.maximum(strengths / (strengths.max(initial=0) or 1), LEAST_EFFECT)).tolist()
     products = _products(effects[: len(leading)], max(FEWEST_PRODUCTS, size // DRAWS_PER_PRODUCT))
-    higher = _standardised(np.reshape([reduce(np.multiply, (leading[k] for k in one)) for one in products], (-1, size)))
-    higher -= (higher @ coordinates / size) @ coordinates.T
-    terms = np.hstack([np.ones((size, 1)), coordinates, _whitened(higher).T])
-    kinds = 1, directions, terms.shape[1] - directions - 1
+    known, ranks = 1 + directions, []
+    terms = np.empty((known + len(products), size), np.float32)
+    terms[0], terms[1:known] = 1, coordinates.T
+    for rank in _ranks(products):
+        higher = _standardised(np.array([reduce(np.multiply, (leading[k] for k in one)) for one in rank]))
+        higher -= (higher @ terms[:known].T / size) @ terms[:known]
+        higher = _whitened(higher)
+        ranks.append(slice(known, known + len(higher)))
+        terms[ranks[-1]], known = higher, known + len(higher)
+    kinds = 1, directions, known - directions - 1
     spread = _probit_spread(mean[:, 0], slopes)
     prior_sd = np.repeat([LEVEL_SD, spread / np.sqrt(max(directions, 1)), CURVATURE * spread], kinds)
-    return Polynomial(terms, prior_sd, slice(1 + directions, None))
+    return Polynomial(terms[:known].T, prior_sd, ranks)
+
+
+def _ranks(products: list[tuple[int, ...]]) -> list[list[tuple[int, ...]]]:
+    """The likeliest few, then twice as many, and so on. The last rank takes in a short remainder."""
+    ranks, count = [], FIRST_RANK
+    while len(products) >= 2 * count:
+        ranks.append(products[:count])
+        products, count = products[count:], 2 * count
+    return [*ranks, products] if products else ranks
 
 
 def _products(effects: Sequence[float], most: int) -> list[tuple[int, ...]]:
@@ -106,13 +123,14 @@ def _least_skewed(columns: Floats) -> Floats:
     return columns
 
 
-def _standardised(columns: Floats) -> Floats:
-    centred = columns - columns.mean(axis=1, keepdims=True)
+def _standardised(columns: Array) -> Array:
+    centred: Array = columns - columns.mean(axis=1, keepdims=True)
     spread = np.sqrt(np.einsum("cd,cd->c", centred, centred) / columns.shape[1])
-    return np.asarray(centred / np.where(spread > 0, spread, 1)[:, None])
+    centred /= np.where(spread > 0, spread, 1)[:, None]
+    return centred
 
 
-def _whitened(columns: Floats) -> Floats:
+def _whitened(columns: Array) -> Array:
     """From centred (column, draw) to uncorrelated ones of variance 1."""
     variances, directions = np.linalg.eigh(columns @ columns.T / columns.shape[1])
     kept = variances > NEGLIGIBLE**2

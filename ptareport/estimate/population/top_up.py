@@ -40,16 +40,16 @@ def top_up(parts: list[Blended], patients: Replicated, goal: Goal, ordinary: Fla
     draws = np.empty(0, np.intp)
     while parts:
         update = partial(_updated, patients, goal, ordinary, draws)
-        wanting = np.any(patients.work.map("Fitting shares", update, parts), axis=0)
-        draws = np.flatnonzero(wanting & (goal.sample.weights > 0))
-        patients.work.pace.current = patients.seconds(3.0 * patients.counts[draws].sum())
-        if not patients.double(draws):
+        doublings = np.max(patients.work.map("Fitting shares", update, parts), axis=0)
+        draws = np.flatnonzero((doublings > 0) & (goal.sample.weights > 0))
+        patients.work.pace.current = patients.seconds(2.0 * patients.counts[draws] @ 2 ** doublings[draws])
+        if not patients.double(draws, doublings[draws]):
             break
     return not len(draws)
 
 
-def _updated(patients: Replicated, goal: Goal, ordinary: Flags, changed: Ints, part: Blended) -> Flags:
-    """Blends the draws that have `changed`, and tells which draws want more patients."""
+def _updated(patients: Replicated, goal: Goal, ordinary: Flags, changed: Ints, part: Blended) -> Ints:
+    """Blends the draws that have `changed`, and tells how often each wants its patients doubled."""
     while True:
         draws = slice(None) if part.stale else changed
         guess = part.guess.at(draws)
@@ -61,6 +61,6 @@ def _updated(patients: Replicated, goal: Goal, ordinary: Flags, changed: Ints, p
     part.values[:, draws], part.worth[:, draws], part.borrowed[:, draws] = blend.values, blend.worth, blend.borrowed
     if part.stale:
         part.allowed, part.stale = goal.variances(part.values, part.worth), False
-    wanting = np.zeros(len(ordinary), bool)
-    wanting[draws] = blend.wanting(part.allowed)
-    return wanting
+    doublings = np.zeros(len(ordinary), np.intp)
+    doublings[draws] = blend.doublings(part.allowed)
+    return doublings

@@ -127,8 +127,8 @@ class TwoLevel:
         errors = np.zeros(noise.own.shape)
         doubt = Doubt(fraction, self.sample.weights, self.stack.counts, self.stack.simulated, self._fitted)
         reached = doubt.within_reach(ordered.rising[..., 0], ordered.rising[..., -1], noise.least_worth, noise.shared)
-        for cell in zip(*np.nonzero(reached), strict=True):
-            errors[cell] = doubt.error(ordered.values[cell], noise.worth[cell], noise.shared[cell])
+        if reached.any():
+            errors[reached] = doubt.errors(ordered.values[reached], noise.worth[reached], noise.shared[reached])
         return errors
 
     def _rounding(self, fraction: float) -> float:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ptareport.arrays import Array, Floats, Ints
+from ptareport.arrays import Array, Floats, Ints, count_true
 from ptareport.estimate.precision.chains import SHORTEST_CHAIN, variance_of_mean
 
 ONE_SIDED = 0.05
@@ -38,7 +38,7 @@ class Stratum:
     def mean(self, x: Array) -> Any:
         if self.weights is not None:
             return np.einsum("...i,i->...", x, self.weights)  # BLAS would start threads inside ours
-        return (np.count_nonzero(x, axis=-1) if x.dtype == bool else x.sum(axis=-1)) / self.size
+        return (count_true(x) if x.dtype == bool else x.sum(axis=-1)) / self.size
 
     def terms(self, x: Array) -> Floats:
         """Each draw's part in the error of the mean over all models.
