@@ -1,7 +1,7 @@
 """A whole analysis: the primary result, its models, its sensitivity analyses and its sweep."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -20,6 +20,7 @@ from ptareport.estimate.work import Work, one_blas_thread
 from ptareport.results.compare import robustness_findings
 from ptareport.results.per_draw import PerDraw
 from ptareport.results.record import Outcome, Provenance, Record, Variant
+from ptareport.results.series import Scenario
 from ptareport.study.plan import Plan, departure
 from ptareport.study.prepare import Study
 from ptareport.study.privacy import without_identities
@@ -49,8 +50,8 @@ def _record(planned: Plan, models: list[Simulated], summary: Detailed, work: Wor
     def rerun(other: Study) -> Outcome:
         return decisive(other, simulate_models(other, work, like=models), work)
 
-    def swept(changes: dict[str, object]) -> Outcome:
-        return rerun(departure(draft, changes, draft.place("sweep"), planned.cache))
+    def swept(changes: dict[str, object], scenarios: Sequence[Scenario]) -> Outcome:
+        return rerun(departure(draft, changes, draft.place("sweep"), planned.cache).within(scenarios))
 
     variants = list(_each_model(study, models, work))
     variants += [_variant(name, "sensitivity", rerun(other)) for name, other in planned.sensitivity.items()]
@@ -68,7 +69,7 @@ def _record(planned: Plan, models: list[Simulated], summary: Detailed, work: Wor
         exceedance=summary.exceedance,
         drivers=drivers_of(models, summary),
         variants=variants,
-        sweep=run_sweep(planned.threshold, outcome.scenarios, swept) if planned.threshold else None,
+        sweep=run_sweep(planned.threshold, outcome, swept) if planned.threshold else None,
         logo=planned.logo,
         sections=planned.sections,
         outcomes=gathered.outcomes,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -40,6 +40,13 @@ class Axis:
 
     def columns(self) -> dict[str, Floats]:
         return {name: coded([setting[name] for setting in self.settings]) for name in self.settings[0]}
+
+    def only(self, levels: Sequence[float | str | None]) -> "Axis":
+        """With just these reported levels, and the computed positions that they need."""
+        kept = [index for index, level in enumerate(self.levels) if level in levels]
+        needed = kept if self.mix is None else np.flatnonzero(self.mix[kept].any(axis=0)).tolist()
+        mix = None if self.mix is None else self.mix[np.ix_(kept, needed)]
+        return Axis(self.name, [self.settings[at] for at in needed], [self.levels[at] for at in kept], mix)
 
     def symbols(self) -> Iterator[tuple[str, Symbol]]:
         origin = DOSES if self.name == "dose" else "a scenario variable"
@@ -81,6 +88,12 @@ class Grid:
     def scenarios(self) -> list[Scenario]:
         crossed = product(*([(axis.name, level) for level in axis.levels] for axis in self.axes[1:]))
         return [{name: level for name, level in pairs if level is not None} for pairs in crossed]
+
+    def within(self, scenarios: Sequence[Scenario]) -> "Grid":
+        """With just the levels that these scenarios have. The subgroups stay, as they belong to their table."""
+        doses, *others = self.axes
+        axes = [axis if axis is self.subgroups else axis.only([x.get(axis.name) for x in scenarios]) for axis in others]
+        return replace(self, axes=[doses, *axes])
 
     def reported(self, values: Floats) -> Floats:
         """From (quantity, dose, *scenario axes, draw) as computed, to (quantity, scenario, dose, draw) as reported."""

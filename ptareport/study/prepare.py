@@ -1,7 +1,7 @@
 """Reads an analysis's inputs and finds all its problems at once, without simulating."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, get_args
@@ -13,6 +13,7 @@ from ptareport.readers.draws.model import Draws
 from ptareport.readers.draws.options import DrawsSpec
 from ptareport.readers.draws.read import read_draws
 from ptareport.results.inputs import Kind
+from ptareport.results.series import Scenario
 from ptareport.results.tables import Isolates
 from ptareport.spec.source import Source, in_order
 from ptareport.spec.tables import Simulations
@@ -56,6 +57,10 @@ class Study:
 
     def only(self, model: Model) -> "Study":
         return replace(self, models=[replace(model, weight=1.0)])
+
+    def within(self, scenarios: Sequence[Scenario]) -> "Study":
+        """With as few other scenarios as can be. A table of simulated patients was matched to the whole grid."""
+        return self if any(model.table for model in self.models) else replace(self, grid=self.grid.within(scenarios))
 
 
 @dataclass

@@ -1,9 +1,10 @@
 """Reruns an analysis over a range of one threshold, and finds where the chosen dose changes."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -14,73 +15,81 @@ from ptareport.study.threshold import Threshold
 BISECTIONS = 10
 MOST_RERUNS = 400
 """For all tipping points together. Each is stored with the range that it is known to lie in."""
-Chosen = Callable[[float], list[int | None]]
-"""The chosen dose in each scenario, at one value of the threshold."""
+Rerun = Callable[[dict[str, object], Sequence[Scenario]], Outcome]
+"""With some changes, for at least these scenarios."""
+Doses = list[int | None]
+"""The chosen dose in each of some scenarios."""
 
 
 @dataclass
 class _Bracket:
     """In one scenario, the dose is as at the stated threshold at `near`, and another at `far`."""
 
-    scenario: int
+    scenario: Scenario
     near: float
     far: float
+    near_dose: int | None
+    far_dose: int | None
 
     @property
     def middle(self) -> float:
         return (self.near + self.far) / 2
 
-    def halve(self, chosen: Chosen) -> None:
-        if chosen(self.middle)[self.scenario] == chosen(self.near)[self.scenario]:
+    def halve(self, dose_in_the_middle: int | None) -> None:
+        if dose_in_the_middle == self.near_dose:
             self.near = self.middle
         else:
-            self.far = self.middle
+            self.far, self.far_dose = self.middle, dose_in_the_middle
+
+    def tipping_point(self) -> TippingPoint:
+        ends = [(self.near, self.near_dose), (self.far, self.far_dose)]
+        (low, below), (high, above) = sorted(ends, key=itemgetter(0))
+        return TippingPoint(scenario=self.scenario, value=self.middle, between=(low, high), below=below, above=above)
 
 
-def run_sweep(threshold: Threshold, scenarios: list[Scenario], rerun: Callable[[dict[str, object]], Outcome]) -> Sweep:
+def run_sweep(threshold: Threshold, primary: Outcome, rerun: Rerun) -> Sweep:
     """The chosen dose at each value of the sweep, and the nearest change on each side of the stated threshold."""
-    sweep = threshold.sweep
+    sweep, scenarios = threshold.sweep, primary.scenarios
 
-    @cache
-    def chosen(value: float) -> list[int | None]:
-        return [verdict.by_estimate for verdict in rerun(threshold.changes(value)).verdicts]
-
-    def tipping_point(bracket: _Bracket) -> TippingPoint:
-        low, high = sorted((bracket.near, bracket.far))
-        below, above = chosen(low)[bracket.scenario], chosen(high)[bracket.scenario]
-        scenario = scenarios[bracket.scenario]
-        return TippingPoint(scenario=scenario, value=bracket.middle, between=(low, high), below=below, above=above)
+    def chosen(value: float, wanted: Sequence[Scenario]) -> Doses:
+        outcome = primary if value == threshold.stated else rerun(threshold.changes(value), wanted)
+        return [outcome.verdicts[outcome.scenarios.index(scenario)].by_estimate for scenario in wanted]
 
     values = [float(f"{value:.12g}") for value in np.linspace(sweep.start, sweep.to, sweep.points)]
-    brackets = list(_nearest_changes(chosen, threshold.stated, values))
+    doses = {value: chosen(value, scenarios) for value in sorted({threshold.stated, *values})}
+    brackets = list(_nearest_changes(doses, threshold.stated, scenarios))
     _narrow(brackets, chosen)
     return Sweep(
         name=threshold.name,
         of_target=sweep.target is not None,
         stated=threshold.stated,
         values=values,
-        chosen=[list(row) for row in zip(*map(chosen, values), strict=True)],
-        tipping_points=list(map(tipping_point, brackets)),
+        chosen=[list(row) for row in zip(*(doses[value] for value in values), strict=True)],
+        tipping_points=[bracket.tipping_point() for bracket in brackets],
     )
 
 
-def _nearest_changes(chosen: Chosen, stated: float, values: list[float]) -> Iterator[_Bracket]:
-    downwards = [stated, *(value for value in reversed(values) if value < stated)]
-    upwards = [stated, *(value for value in values if value > stated)]
-    for scenario, dose in enumerate(chosen(stated)):
+def _nearest_changes(doses: dict[float, Doses], stated: float, scenarios: list[Scenario]) -> Iterator[_Bracket]:
+    downwards = [value for value in reversed(doses) if value <= stated]
+    upwards = [value for value in doses if value >= stated]
+    for index, scenario in enumerate(scenarios):
         for side in (downwards, upwards):
             for near, far in pairwise(side):
-                if chosen(far)[scenario] != dose:
-                    yield _Bracket(scenario, near, far)
+                if doses[far][index] != doses[near][index]:
+                    yield _Bracket(scenario, near, far, doses[near][index], doses[far][index])
                     break
 
 
-def _narrow(brackets: list[_Bracket], chosen: Chosen) -> None:
-    """All brackets are halved in rounds, since one rerun serves every bracket that has the same middle."""
+def _narrow(brackets: list[_Bracket], chosen: Callable[[float, Sequence[Scenario]], Doses]) -> None:
+    """In rounds. One rerun serves all brackets that have the same middle, and needs only their scenarios."""
     reruns = 0
     for _ in range(BISECTIONS):
-        reruns += len({bracket.middle for bracket in brackets})
+        by_middle = defaultdict(list)
+        for bracket in brackets:
+            by_middle[bracket.middle].append(bracket)
+        reruns += len(by_middle)
         if reruns > MOST_RERUNS:
             return
-        for bracket in brackets:
-            bracket.halve(chosen)
+        for middle, alike in by_middle.items():
+            for bracket, dose in zip(alike, chosen(middle, [bracket.scenario for bracket in alike]), strict=True):
+                bracket.halve(dose)

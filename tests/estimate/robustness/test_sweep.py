@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
-from analyses import evenly, run
+from analyses import csv_file, evenly, run
 from pytest import approx
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 DRAWS, DOSES = {"theta": 0.5 * evenly(2000)}, [1, 2, 3]
 
@@ -44,3 +45,28 @@ def test_tipping_points_are_refined_in_any_number_of_scenarios():
     )
     for point, mic in zip(results.record.sweep.tipping_points, mics, strict=True):
         assert point.between[0] <= 100 / mic <= point.between[1] < point.between[0] + 0.01
+
+
+def test_tipping_points_over_isolates_subgroups_and_named_scenarios(tmp_path):
+    """Each is narrowed in its own scenario alone. The share is Phi(log(dose * f / (mic * limit)) / 0.5)."""
+    isolates = csv_file(tmp_path / "isolates.csv", mic=[1, 2, 4], count=[50, 30, 20])
+    table = csv_file(tmp_path / "patients.csv", size=[1] * 5 + [2] * 5)
+    found = run(
+        doses=100,
+        scenarios={"mic": [1, 8], "food": ["fasted", "fed"]},
+        mic_distribution={"file": isolates},
+        covariates={"file": table, "subgroups": {"small": "size < 2", "large": "size >= 2"}},
+        model='cl ~ lognormal(log(size), 0.5)\nindex = dose * where(food == "fed", 1.5, 1) / cl / mic',
+        population={"targets": {"t": "index >= 1"}, "fraction": 0.9},
+        sweep={"target": "t", "from": 1, "to": 101},
+    ).record.sweep
+    assert len(found.tipping_points) == 3 * 2 * 3
+    for point in found.tipping_points:
+        mics = {point.scenario["mic"]: 1} if "mic" in point.scenario else {1: 0.5, 2: 0.3, 4: 0.2}
+        sizes = np.array({"small": [1], "large": [2], "overall": [1, 2]}[point.scenario["subgroup"]])
+        absorbed = 150 if point.scenario["food"] == "fed" else 100
+        higher, lower = (
+            sum(share * ndtr(np.log(absorbed / sizes / mic / limit) / 0.5).mean() for mic, share in mics.items())
+            for limit in point.between
+        )
+        assert higher >= 0.9 > lower > higher - 0.002
