@@ -1,14 +1,17 @@
 """Roughly how long an analysis will take, from what its models say one evaluation costs."""
 
 from ptareport.estimate.models import estimable
+from ptareport.estimate.robustness.sweep import MOST_RERUNS
 from ptareport.estimate.work import cores
 from ptareport.language.evaluate import Program
 from ptareport.study.model import Model
 from ptareport.study.plan import Plan
 from ptareport.study.prepare import Study
 
-NARROWING_RERUNS = 15
-"""Those that a typical sweep takes to narrow its tipping points."""
+NARROWING_RERUNS = 8
+"""What a typical sweep takes to narrow its tipping points, for each scenario."""
+PER_RUN = 0.04
+"""Seconds that no thread shortens, to prepare, fit and decide."""
 PER_SHARE, PER_RESPONSE = 1.5e-7, 2e-8
 """Seconds to summarise one draw at one dose and scenario, for each `population` and `pta` target."""
 SUMMARISED_PATIENTS = 1_000
@@ -35,7 +38,13 @@ def expected_seconds(planned: Plan, threads: int | None = None) -> float:
     summaries += sum(
         times * _summary_seconds(study, model) for study, times in _studies(planned) for model in study.models
     )
-    return (simulation_seconds(planned) + summaries) / (1 + EACH_FURTHER_THREAD * ((threads or cores()) - 1))
+    speed = 1 + EACH_FURTHER_THREAD * ((threads or cores()) - 1)
+    return PER_RUN * _runs(planned) + (simulation_seconds(planned) + summaries) / speed
+
+
+def _runs(planned: Plan) -> int:
+    narrowing = min(NARROWING_RERUNS * len(planned.primary.grid.scenarios()), MOST_RERUNS)
+    return 1 + len(planned.sensitivity) + (planned.threshold.sweep.points + narrowing if planned.threshold else 0)
 
 
 def _summary_seconds(study: Study, model: Model) -> float:

@@ -26,7 +26,7 @@ from ptareport.study.prepare import Study
 from ptareport.study.privacy import without_identities
 from ptareport.study.studied import studied_words
 
-WORTH_COMPILING = 0.5
+WORTH_COMPILING = 0.8
 """Expected seconds of one core."""
 
 

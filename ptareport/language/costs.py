@@ -7,7 +7,8 @@ _COSTS = {
     **dict.fromkeys(["~normal", "~lognormal", "~bernoulli", "below normal", "below lognormal", "emax"], 4),
     **dict.fromkeys(["^", "sigEmax", "phi", "probit", "lgamma", "sin", "cos", "tan", "~weibull", "normal"], 12),
     **dict.fromkeys(["pk", "conc", "cmin", "auc"], 40),
-    **dict.fromkeys(["cmax", "fraction_above"], 200),
+    "fraction_above": 80,
+    "cmax": 120,
     **dict.fromkeys(["~student_t", "~gamma", "~beta", "~poisson", "~binomial", "~negative_binomial"], 1000),
     **{f"below {name}": 100 for name in ("student_t", "gamma", "beta", "poisson", "binomial", "negative_binomial")},
 }

@@ -37,6 +37,6 @@ def test_other_processes_give_the_same_numbers_and_messages(monkeypatch):
 
 def test_the_forecast_grows_with_the_work():
     plain = expected_seconds(planned(), 1)
-    assert expected_seconds(planned(draws=30_000), 1) > 5 * plain
+    assert expected_seconds(planned(draws=300_000), 1) > 5 * plain
     assert expected_seconds(planned(sweep={"target": "t", "from": 0.5, "to": 2}), 1) > 10 * plain
-    assert expected_seconds(planned(), 4) < plain / 2
+    assert expected_seconds(planned(draws=30_000), 4) < expected_seconds(planned(draws=30_000), 1) / 2

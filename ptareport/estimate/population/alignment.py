@@ -18,7 +18,7 @@ from ptareport.language.evaluate import Inputs
 
 PILOT_DRAWS, FEWEST, MOST = 8, 64, 512
 """The pilot has so many draws, each with between the other two figures of patients."""
-RAREST = 0.01
+RAREST, HUGE = 0.01, 1e100
 RIDGE = 0.01
 """Added to the columns' correlations, since some columns may nearly repeat others."""
 
@@ -49,18 +49,23 @@ class _Pilot:
 
     def row_order(self, rows: Rows) -> Ints:
         """By the combination of the columns that explains most of the events within the subgroups."""
-        columns = {name: x.ravel() for name, x in rows.columns.items() if x.size == rows.size and np.isfinite(x).all()}
-        columns = {name: x for name, x in columns.items() if np.ptp(self._patients[name], axis=-1).any()}
+        columns, picks = [], []
+        for name, column in rows.columns.items():
+            if column.size == rows.size and np.abs(column).max() < HUGE:
+                # Covariates mostly act through powers, which are straight on the log scale.
+                scale = np.log if column.min() > 0 else np.positive
+                picked = scale(self._patients[name], dtype=float)
+                if np.ptp(picked, axis=-1).any():
+                    columns.append(scale(column.ravel(), dtype=float))
+                    picks.append(picked)
         if len(columns) < 2:
             return np.arange(rows.size)
-        # Covariates mostly act through powers, which are straight on the log scale.
-        scales = {name: np.log if x.min() > 0 else np.positive for name, x in columns.items()}
-        picked = self._centred([scale(self._patients[name]) for name, scale in scales.items()])
-        flat = picked.reshape(-1, len(columns))
+        centred = self._centred(picks)
+        flat = centred.reshape(-1, len(columns))
         covariance = flat.T @ flat
         whitening = np.linalg.inv(np.linalg.cholesky(covariance + RIDGE * np.diag(covariance.diagonal()))).T
-        leading = whitening @ np.linalg.eigh(self._importance(picked @ whitening))[1][:, -1]
-        return np.argsort(leading @ [scale(columns[name]) for name, scale in scales.items()], kind="stable")
+        leading = whitening @ np.linalg.eigh(self._importance(centred @ whitening))[1][:, -1]
+        return np.argsort(leading @ columns, kind="stable")
 
     @cached_property
     def _count(self) -> int:

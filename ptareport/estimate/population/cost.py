@@ -9,7 +9,9 @@ from ptareport.language.graph import RANDOM_LEAVES, Node
 
 PER_NUMBER, PER_EVENT = 15, 2
 """Nanoseconds to make a random number, and to count an event."""
-DOSES_FOLLOWED = 10
+CLOSED_FORM = 0.1
+"""The time above a level of one compartment at steady state, against that of other profiles."""
+DOSES_FOLLOWED = 6
 """A reading of a counted course follows about this many doses, unless it is of the last one only."""
 PATIENT = -1
 
@@ -30,8 +32,8 @@ def nanoseconds(program: Program, shape: Sequence[int], varying: dict[str, Colle
         profile = graph.nodes[node.args[0]] if node.args and node.op != "pk" else node
         if profile.op == "pk" and node.op != "fraction_above":
             solved = set().union(*(axes[arg] for arg in (*profile.args[1:], *node.args[1:])))
-        if profile is not node and _follows_the_course(node, profile):
-            each *= DOSES_FOLLOWED
+        if profile is not node:
+            each *= _effort(node, profile)
         flat += cost_of(node)
         total += each * math.prod(shape[axis] for axis in solved - {PATIENT}) * (PATIENT in axes[number])
     # What the graph's own operations leave of the program's cost is that of solving differential equations.
@@ -39,6 +41,10 @@ def nanoseconds(program: Program, shape: Sequence[int], varying: dict[str, Colle
     return total + everywhere * math.prod(shape)
 
 
-def _follows_the_course(reading: Node, profile: Node) -> bool:
+def _effort(reading: Node, profile: Node) -> float:
+    """Against the usual cost of such a reading."""
+    given = {*reading.keywords, *profile.keywords}
+    if reading.op == "fraction_above" and not given & {"q", "ka", "doses", "start"}:
+        return CLOSED_FORM
     early_peak = reading.op == "cmax" and "loading" in profile.keywords
-    return "doses" in profile.keywords and ("start" in reading.keywords or early_peak)
+    return DOSES_FOLLOWED if "doses" in profile.keywords and ("start" in reading.keywords or early_peak) else 1

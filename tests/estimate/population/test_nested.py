@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from analyses import evenly, numbers, run
+from analyses import csv_file, evenly, numbers, run
 from pytest import approx
 from scipy.special import ndtr
 
@@ -82,3 +82,15 @@ def test_a_model_that_cannot_be_rearranged_is_sampled_as_written():
     assert results.record.models[0].patients.integrated == []
     assert numbers(results, "population", "mean") == approx([0, ndtr(np.log(2))], abs=0.001)
     assert numbers(results, "population", "mean", column="bound")[0] == approx(3 / (64 * 256), rel=0.01)
+
+
+def test_rows_are_sorted_by_their_effect(tmp_path):
+    """The table's first columns hardly matter, and one is a condition. In its own order, Sobol points gain little."""
+    rng = np.random.default_rng(0)
+    columns = {"age": rng.integers(20, 90, 600), "sex": rng.integers(2, size=600), "size": rng.lognormal(0, 1, 600)}
+    model = "a ~ normal(0, 0.3)\ny = log(size) + age / 1000 + where(sex > 0, 0.1 + a, a)"
+    covariates = {"file": csv_file(tmp_path / "patients.csv", **columns)}
+    results = run(covariates=covariates, model=model, population={"targets": {"t": "max(y, -100) >= 0"}})
+    exact = ndtr((np.log(columns["size"]) + columns["age"] / 1000 + 0.1 * columns["sex"]) / 0.3).mean()
+    assert numbers(results, "population", "mean") == approx([exact], abs=0.001)
+    assert results.record.models[0].patients.count <= 2**17
