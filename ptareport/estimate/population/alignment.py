@@ -11,7 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from ptareport.arrays import Array, Floats, Ints
-from ptareport.estimate.population.patients import BLOCK, Sampled, Simulator
+from ptareport.estimate.population.blocks import BLOCK
+from ptareport.estimate.population.patients import Sampled, Simulator
 from ptareport.estimate.population.rows import Rows
 from ptareport.estimate.shares import Recipe, Rotation, balance
 from ptareport.language.evaluate import Inputs

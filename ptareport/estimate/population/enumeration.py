@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ptareport.arrays import Floats, Ints
-from ptareport.estimate.population.patients import Order, Simulator
+from ptareport.estimate.population.blocks import Order
+from ptareport.estimate.population.patients import Simulator
 from ptareport.estimate.population.rows import Rows
 from ptareport.estimate.work import Work
 from ptareport.language.discrete import discrete_variables, summed

@@ -48,6 +48,7 @@ def simulate(
     sample = Sample([Stratum(stratum.size, weights=stratum.weights, effective=stratum.effective)])
     goal = Goal(sample, study.population.precision, model.fixed)
     as_written = _Nested(Simulator(study, model, list(model.population.values()), cohort), like)
+    as_written.simulator.summarise(work)
     nested = as_written.rearranged()
     with work.pace.simulation(nested.seconds):
         try:

@@ -4,43 +4,24 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import numpy as np
 
-from ptareport.arrays import Array, Floats, Ints, blocks, count_true
+from ptareport.arrays import Array, Floats, Ints, blocks
 from ptareport.errors import InputError
+from ptareport.estimate.population.blocks import FEWEST_BLOCKS, Block, Order, PatientSource, block_size, block_sums
 from ptareport.estimate.population.cost import PATIENT, nanoseconds
 from ptareport.estimate.population.random_numbers import Cohorts
 from ptareport.estimate.population.rows import ROW, Rows, covariate_rows, row_terms
 from ptareport.estimate.shares import Rotation
 from ptareport.estimate.work import Work
 from ptareport.language.evaluate import Inputs, Program, Undefined
-from ptareport.language.functions import has_nan
 from ptareport.spec.values import shown
 from ptareport.study.model import Model
 from ptareport.study.prepare import Study
 
-BLOCK = 330_000
-"""Values in a block: large enough to leave Python's overhead behind, small enough to stay in the cache."""
-FEWEST_BLOCKS = 8
-"""Blocks are up to twice as large or small, so that a small stage still has work for every core."""
-FEWEST_PATIENTS = 16
 SUMMARY = "call()"
-
-
-class PatientSource(Protocol):
-    """Where patients come from."""
-
-    def patients(self, cohorts: Ints, patients: slice) -> tuple[Inputs, Floats | None]:
-        """The inputs that vary between some patients of some cohorts, and their weights unless each counts as 1."""
-
-    def evaluated(self, shape: Sequence[int]) -> Sequence[int]:
-        """The part of a grid's shape that each patient has to be evaluated on."""
-
-    @property
-    def varying(self) -> Collection[str]:
-        """The names of the inputs that differ between patients."""
 
 
 @dataclass(frozen=True)
@@ -72,23 +53,6 @@ class Sampled:
         return self.rows.columns if self.rows else ()
 
 
-class Order(NamedTuple):
-    """The same places in several cohorts, each of which belongs to a draw."""
-
-    draws: Ints
-    cohorts: Ints
-    patients: range
-
-
-class _Block(NamedTuple):
-    """Some patients of some cohorts, with their draws' inputs."""
-
-    rows: slice
-    cohorts: Ints
-    patients: slice
-    inputs: Inputs
-
-
 class Simulator:
     """Some nodes of a model, ready for any draws and patients. `rows` replaces the study's covariates."""
 
@@ -117,10 +81,20 @@ class Simulator:
         cohorts = Cohorts(self.study.source.analysis.seed, f"{self.model.name} {stream}", names, sobol)
         return Sampled(cohorts, self.program.random, self.rows, len(self.study.grid.axes))
 
+    def summarise(self, work: Work) -> None:
+        """A summary of patients is itself a simulation, so it is worked out only once for each draw."""
+        model = self.model
+        for number in (number for number in self._summaries if number not in self._summarised):
+            size = model.size if model.parameters.keys() & model.graph.leaves([number], "input") else 1
+            parts = blocks(size, -(-size // FEWEST_BLOCKS))
+            values = work.map("Simulating patients", partial(self._summary, number), parts)
+            self._summarised[number] = np.concatenate(values)
+
     def inputs(self, draws: Ints) -> Inputs:
         """All that does not vary between patients."""
         written = {name: x for name, x in self._written(draws).items() if name not in self.model.functions}
-        summaries = {number: self._summary(number) for number in self._summaries}
+        self.summarise(Work(threads=1))
+        summaries = {number: self._summarised[number] for number in self._summaries}
         return written | {number: x[draws] if len(x) > 1 else x for number, x in summaries.items()}
 
     def values(self, draws: Ints, count: int, stream: int = 0) -> list[Array]:
@@ -153,11 +127,11 @@ class Simulator:
     def totals(self, source: PatientSource, orders: Sequence[Order], work: Work) -> list[Floats]:
         """For each order, its sums as (node, dose, *scenario axes, cohort). All are worked on together."""
         shape, patients = self.study.grid.shape, sum(len(order.draws) * len(order.patients) for order in orders)
-        cells = math.prod(source.evaluated(shape))
-        size = min(max(cells * patients // FEWEST_BLOCKS, BLOCK // 2), 2 * BLOCK) // cells
+        seconds = self.seconds(source, patients)
+        size = block_size(patients, math.prod(source.evaluated(shape)), seconds)
         parts = [(index, block) for index, order in enumerate(orders) for block in self._blocks(order, size)]
-        summed = partial(_sums, self.program, source, len(shape) + 2)
-        results = work.spread("Simulating patients", summed, [x for _, x in parts], self.seconds(source, patients))
+        summed = partial(block_sums, self.program, source, len(shape) + 2)
+        results = work.spread("Simulating patients", summed, [block for _, block in parts], seconds)
         totals = [np.zeros((len(self.program.roots), *shape, len(order.draws))) for order in orders]
         for (index, block), sums in zip(parts, results, strict=True):
             if isinstance(sums, Undefined):
@@ -166,27 +140,24 @@ class Simulator:
                 total[..., block.rows] += part
         return totals
 
-    def _blocks(self, order: Order, size: int) -> Iterator[_Block]:
+    def _blocks(self, order: Order, size: int) -> Iterator[Block]:
         """Of about `size` patients."""
-        width = min(len(order.patients), max(FEWEST_PATIENTS, size))
+        width = min(len(order.patients), size)
         for rows in blocks(len(order.draws), size // width):
             inputs = self.inputs(order.draws[rows])
             for patients in blocks(order.patients.stop, width, order.patients.start):
-                yield _Block(rows, order.cohorts[rows], patients, inputs)
+                yield Block(rows, order.cohorts[rows], patients, inputs)
 
     def _written(self, draws: Ints) -> dict[Any, Array]:
         return self.model.inputs((draws, *[None] * len(self.study.grid.axes), None)) | self._settings
 
-    def _summary(self, number: int) -> Floats:
-        """A summary of patients is itself a simulation, so it is worked out only once for each draw."""
-        if number not in self._summarised:
-            draws = np.arange(self.model.size)
-            try:
-                [values] = Program(self.model.graph, [number]).defined(self._written(draws))
-            except Undefined as error:
-                raise self._located(error, draws) from None
-            self._summarised[number] = np.array(values, ndmin=len(self.study.grid.axes) + 2)
-        return self._summarised[number]
+    def _summary(self, number: int, draws: slice) -> Floats:
+        some = np.arange(draws.start, draws.stop)
+        try:
+            [values] = Program(self.model.graph, [number]).defined(self._written(some))
+        except Undefined as error:
+            raise self._located(error, some) from None
+        return np.array(values, ndmin=len(self.study.grid.axes) + 2)
 
     @cached_property
     def _settings(self) -> dict[str, Floats]:
@@ -205,24 +176,3 @@ class Simulator:
         scenario = [f"{name} = {shown(value)}" for setting in settings for name, value in setting.items()]
         where = ", ".join([grid.dose_words(dose, self.study.source.analysis.dose_unit), *scenario])
         return self.model.undefined(error, where, draws[row])
-
-
-def _sums(program: Program, source: PatientSource, axes: int, block: _Block) -> list[Floats] | Undefined:
-    """For each root, (dose, *scenario axes, cohort). This may run in another process."""
-    varying, weights = source.patients(block.cohorts, block.patients)
-    inputs, count = {**block.inputs, **varying}, block.patients.stop - block.patients.start
-    try:
-        sums = [_sum(np.array(values, copy=None, ndmin=axes), count, weights) for values in program.run(inputs)]
-        return program.blame(inputs) if any(map(has_nan, sums)) else [np.moveaxis(x, 0, -1) for x in sums]
-    except Undefined as error:
-        return error
-
-
-def _sum(values: Array, count: int, weights: Floats | None) -> Any:
-    if values.shape[-1] == 1:
-        return values[..., 0] * (float(count) if weights is None else weights.sum(axis=-1))
-    if weights is not None:
-        return np.vecdot(values.astype(float, copy=False), weights)
-    if values.dtype == bool:
-        return count_true(values)
-    return np.einsum("...k->...", values) if count <= 1024 else values.sum(axis=-1)

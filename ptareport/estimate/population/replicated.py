@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ptareport.arrays import Floats, Ints
-from ptareport.estimate.population.patients import Order, Sampled, Simulator
+from ptareport.estimate.population.blocks import Order
+from ptareport.estimate.population.patients import Sampled, Simulator
 from ptareport.estimate.shares import balance
 from ptareport.estimate.work import Work
 from ptareport.spec.targets import MAX_PATIENTS

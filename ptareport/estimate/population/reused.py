@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ptareport.arrays import Floats, blocks
-from ptareport.estimate.population.patients import BLOCK, Simulator
+from ptareport.estimate.population.blocks import BLOCK
+from ptareport.estimate.population.patients import Simulator
 from ptareport.estimate.precision.sample import Sample
 from ptareport.estimate.shares import Shares
 from ptareport.estimate.work import Work

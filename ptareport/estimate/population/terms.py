@@ -10,7 +10,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from ptareport.arrays import Array, Floats, blocks
-from ptareport.estimate.population.patients import BLOCK, Simulator
+from ptareport.estimate.population.blocks import BLOCK
+from ptareport.estimate.population.patients import Simulator
 from ptareport.estimate.population.probit import density
 from ptareport.estimate.shares import balance
 from ptareport.language.frontier import frontier
