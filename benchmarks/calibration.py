@@ -9,6 +9,8 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -172,6 +174,8 @@ class Shape(NamedTuple):
     quantile: Callable = ndtri
     """Of theta."""
     model: str = SIMULATED
+    rows: bool = False
+    """Whether a patient's `a` comes from two columns of a table."""
 
 
 def clustered(rng):
@@ -193,6 +197,7 @@ SHAPES = {
     "smooth": Shape(),
     # Only plain normal variables can be rotated, which makes the other rows' Sobol patients nearly exact.
     "smooth, not rotated": Shape(model=SIMULATED.replace("0.8)", "0.8, lower=-9)").replace("0.48)", "0.48, lower=-9)")),
+    "covariate rows": Shape(model=SIMULATED.replace("a ~ normal(0, 0.8)", "a = first + log(second)"), rows=True),
     "a jump": Shape("theta + where(theta > 0.8, 1.5, 0)", lambda theta: theta + 1.5 * (theta > 0.8)),
     "a kink": Shape("max(2 * theta - 1, theta / 2)", lambda theta: np.maximum(2 * theta - 1, theta / 2)),
     # A patient's own variable is in the condition, so no intermediate result of the draw shows the step.
@@ -208,7 +213,15 @@ SHAPES = {
 }
 
 
-def with_lending(name, seeds, integrated=False):
+def write_rows(folder, size=5000):
+    """Neither column's order is that of their sum, which is normal to within about 1e-5 in probability."""
+    total, first = ndtri((np.arange(size) + 0.5) / size), np.random.default_rng(0).standard_normal(size)
+    columns = np.column_stack([first, np.exp(0.8 * total / total.std() - first)])
+    np.savetxt(file := Path(folder, "rows.csv"), columns, delimiter=",", header="first,second", comments="")
+    return {"covariates": {"file": str(file)}}
+
+
+def with_lending(name, seeds):
     """Ratios, and each draw's real error over the one that the precision rule allows."""
     shape, tally, errors = SHAPES[name], Tally(), []
     every = share(shape.exact(shape.quantile((np.arange(200_000) + 0.5) / 200_000)))
@@ -218,16 +231,18 @@ def with_lending(name, seeds, integrated=False):
         "median and interval ends": {("population", key): np.quantile(every, p, axis=0) for key, p in LEVELS.items()},
     }
     model = shape.model.replace("theta + dose", f"{shape.response} + dose")
-    targets = {"targets": {"t": "y >= 0" if integrated else "max(y, -1000) >= 0"}}
+    targets, folder = {"targets": {"t": "max(y, -1000) >= 0"}}, tempfile.TemporaryDirectory()
+    covariates = write_rows(folder.name) if shape.rows else {}
     for seed in range(seeds):
         section, draws = shape.draws(np.random.default_rng(seed))
-        results = analyse(seed, model, targets, draws, draws=section)
+        results = analyse(seed, model, targets, draws, draws=section, **covariates)
         weights = np.exp(draws.get("lw", 0 * draws["theta"]))
         missed = results.shares().to_numpy() - share(shape.exact(draws["theta"]))
         # The first dose is the noisiest. A fit's error has few degrees of freedom, so the worst of three overstates it.
         tally.add_patients(results.record, missed, weights / weights.sum(), slice(1))
         tally.add_series(results.record, truth)
         errors.append(missed / np.clip(every.std(axis=0) / 10, 0.001, 0.005))
+    folder.cleanup()
     return tally.ratios(), np.array(errors)
 
 
@@ -265,22 +280,27 @@ def spans(rows):
     return {name: {key: span(ratios) for key, ratios in row.items()} for name, row in rows.items()}
 
 
+def on_all_cores(study, names, seeds):
+    with ProcessPoolExecutor() as pool:
+        return dict(zip(names, pool.map(study, names, repeat(seeds)), strict=True))
+
+
 def draws_table(seeds):
-    rows = {name: from_draws(name, seeds) for name in DRAWS}
+    rows = on_all_cores(from_draws, DRAWS, seeds)
     print_table("Draws", spans(rows))
     return rows
 
 
 def patients_table(seeds):
-    rows = {name: from_patients(name, seeds) for name in METHODS}
+    rows = on_all_cores(from_patients, METHODS, seeds)
     print_table("Patients", spans(rows))
     return rows
 
 
 def lending_table(seeds):
     rows, beyond = {}, {}
-    for name in SHAPES:
-        rows[name], errors = with_lending(name, seeds)
+    for name, (ratios, errors) in on_all_cores(with_lending, SHAPES, seeds).items():
+        rows[name] = ratios
         beyond[name] = {"errors over twice the rule": f"{(np.abs(errors) > 2).mean():.2%}"}
     print_table("Share", {name: row | beyond[name] for name, row in spans(rows).items()})
     return rows
@@ -288,8 +308,7 @@ def lending_table(seeds):
 
 def rule_table(seeds):
     rows = {}
-    for spread in SPREADS:
-        ratios, bias = precision_rule(spread, seeds // 4)
+    for spread, (ratios, bias) in on_all_cores(precision_rule, SPREADS, seeds // 4).items():
         rows[spread] = {
             "draws within the rule": f"{(ratios <= 1).mean():.1%}",
             "worst error / allowed": f"{ratios.max():.2f}",

@@ -77,7 +77,7 @@ def _near_a_doubtful_rule(patients: Replicated, goal: Goal, estimated: Estimated
             continue
         if not goal.fixed:
             doubt = Doubt(fraction, sample.weights, counts, simulated, estimated.lending is not None)
-            [error] = doubt.errors(shares[None], worth[None], estimated.shared[[cell]])
+            [error], _ = doubt.errors(shares[None], worth[None], estimated.shared[[cell]])
             if error <= SLIGHT_DOUBT or error <= event_error(sample, reaching(shares, fraction)):
                 continue
         near |= close

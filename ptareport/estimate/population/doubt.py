@@ -56,15 +56,15 @@ class Doubt:
         gap = np.maximum(lowest - self.fraction, self.fraction - highest)
         return np.asarray(gap < self._reach(worth) + 2 * REACH * np.sqrt(shared))
 
-    def errors(self, shares: Floats, worth: Floats, shared: Floats) -> Floats:
-        """By cell, bias and chance together. `shared` is the variance of the error that all draws have in common."""
+    def errors(self, shares: Floats, worth: Floats, shared: Floats) -> tuple[Floats, Floats]:
+        """By cell, bias and chance together, and chance alone. `shared` is the variance of a common error."""
         growth = towards_the_tails(reaching(shares, self.fraction) @ self.weights) if self.fitted else 1
         typical = np.maximum(balance(shares) @ self.weights, 1e-300)
         shifts = 2 * growth * np.sqrt(shared * balance(self.fraction) / typical)
         near = self._near(shares, worth, shifts)
         bias, flips = near.blurred()
         parts = np.maximum(np.abs(bias), near.piled()), near.unseen(), near.shifted(shifts)
-        return np.asarray(np.minimum(0.5, np.sqrt(flips + np.square(parts).sum(axis=0))))
+        return np.minimum(0.5, np.sqrt(flips + np.square(parts).sum(axis=0))), np.sqrt(flips)
 
     def _reach(self, worth: Floats) -> Floats:
         return REACH * (error_at(self.fraction, worth, self.simulated) + 1 / worth)

@@ -92,7 +92,10 @@ class TwoLevel:
         probability, from_draws = self.sample.mean(met), np.zeros(noise.own.shape)
         if (varies := (probability > 0) & (probability < 1)).any():
             from_draws[varies] = event_error(self.sample, met[varies])
-        patients = np.maximum(self._doubts(ordered, noise, fraction), probability / 2 * bool(self._rounding(fraction)))
+        doubts, chance = self._doubts(ordered, noise, fraction)
+        # The scatter over draws already holds the draws that cross by chance, which must count only once.
+        from_draws = np.sqrt(np.maximum(from_draws**2 - chance**2, 0))
+        patients = np.maximum(doubts, probability / 2 * bool(self._rounding(fraction)))
         return self.with_patients(proportion(probability, from_draws, self.sample.bound), patients)
 
     def best(self, stacked: Floats) -> dict[str, Column]:
@@ -123,12 +126,13 @@ class TwoLevel:
         return Column(value, mcse, np.where(np.isnan(mcse), np.nan, patients), np.abs(value - reach))
 
     def _doubts(self, ordered: Ordered, noise: Noise, fraction: float) -> Floats:
+        """As `Doubt.errors`."""
         assert noise.worth is not None
-        errors = np.zeros(noise.own.shape)
+        errors = np.zeros((2, *noise.own.shape))
         doubt = Doubt(fraction, self.sample.weights, self.stack.counts, self.stack.simulated, self._fitted)
         reached = doubt.within_reach(ordered.rising[..., 0], ordered.rising[..., -1], noise.least_worth, noise.shared)
         if reached.any():
-            errors[reached] = doubt.errors(ordered.values[reached], noise.worth[reached], noise.shared[reached])
+            errors[:, reached] = doubt.errors(ordered.values[reached], noise.worth[reached], noise.shared[reached])
         return errors
 
     def _rounding(self, fraction: float) -> float:
