@@ -32,6 +32,8 @@ OVERSHOOT = 1.5
 """Doubling gives a draw this many times the patients that it needs, on average."""
 NOISE_LEFT = 0.4
 """The part of a variance from Sobol patients that doubling them leaves."""
+NOISIER = 1.4
+"""The rule is for each draw, and the noisier ones have about this many times the mean variance."""
 SYSTEMATIC = 8
 """Neighbouring draws share a lack of fit, so it counts this many times more, divided by the number of directions."""
 SHARES_AT_ONCE = 80_000
@@ -147,9 +149,10 @@ class Lender:
         noisy = np.flatnonzero(self._noisy_cells())
         if not len(noisy):
             return []
+        sharpest = sharpest_test(len(self.anchors[self._near]))
         if not self._level:
             self._double_anchors(self._cheap_doublings(len(noisy)))
-        while self._unproven(noisy, sharpest_test(len(self.anchors))) and self._double_anchors():
+        while self._unproven(noisy, sharpest) and self._double_anchors():
             pass
         while True:
             fits = self.patients.work.map("Fitting shares", self._fitted, self._in_blocks(self._noisy_cells()))
@@ -164,7 +167,7 @@ class Lender:
     def _unproven(self, cells: Ints, possible: Floats | float) -> bool:
         """Whether a lack of fit that is `possible`, in units of the anchors' own variance, would break the rule."""
         own = self.patients.own(cells, self.anchors[self._near])
-        variances = possible * (balance(own.shares) / own.worth).mean(axis=1)
+        variances = NOISIER * possible * (balance(own.shares) / own.worth).mean(axis=1)
         excess = float(np.max(variances / self._allowed(own.shares, own.worth)[:, 0]))
         self.patients.work.pace.current = self.patients.seconds(self._anchor_patients * max(OVERSHOOT * excess - 1, 0))
         return excess > 1

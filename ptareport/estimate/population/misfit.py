@@ -10,7 +10,6 @@ from ptareport.estimate.shares import balance
 
 SIGNIFICANT = 4.5
 """Lack of fit is counted once it is this many standard errors above none."""
-ALL = slice(None)
 
 
 def sharpest_test(anchors: int) -> float:
@@ -44,12 +43,11 @@ class Misfit:
     def possible(self, anchors: slice) -> Floats:
         """Where it is not significant: how large it might still be, in units of the anchors' own variance.
 
-        Among many cells some look bad by chance, so one standard error is taken off. That of all anchors is the least.
+        Among many cells some look bad by chance, so one standard error is taken off, and one is the least.
         """
-        suspected = self._unexplained[:, anchors].sum(axis=1) - self._by_chance(anchors)
-        unresolved = self._by_chance(ALL) / self._say.sum(axis=1)
-        possible = np.maximum(suspected / self._say[:, anchors].sum(axis=1), unresolved)
-        return np.where(self.excess(anchors) > 0, 0, possible)
+        by_chance = self._by_chance(anchors)
+        possible = np.maximum(self._unexplained[:, anchors].sum(axis=1) - by_chance, by_chance)
+        return np.where(self.excess(anchors) > 0, 0, possible / self._say[:, anchors].sum(axis=1))
 
     def _by_chance(self, anchors: slice) -> Floats:
         return np.asarray(2 * np.sqrt(self._chance[..., anchors].sum(axis=-1).max(axis=0)))
