@@ -5,14 +5,17 @@ draw has only its own patients. It is the largest over doses and scenarios.
 """
 
 import os
+import resource
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import psutil
 from oral.oral_numpy import joint_shares
 from reference.nested_numpy import joint_fractions
 
@@ -22,17 +25,15 @@ FOLDER = Path(__file__).resolve().parent
 REGIMENS = [(1000, 12, 0.5), (1000, 8, 0.5), (1000, 8, 3), (2000, 8, 0.5), (2000, 8, 3), (2000, 6, 1)]
 MICS = 2.0 ** np.arange(-2, 6)
 CHECKED = 40
-"""The draws on which errors are measured, and from which slow baselines are scaled up."""
+"""The draws on which errors are measured."""
+ROUNDS = 9
 
 
-def timed(function, repeats=1, scale=1):
-    """The result, with the median wall and CPU seconds."""
-    times = []
-    for _ in range(repeats):
-        start = np.array([time.perf_counter(), time.process_time()])
-        result = function()
-        times.append([time.perf_counter(), time.process_time()] - start)
-    return result, scale * np.median(times, axis=0)
+def timed(function):
+    """The wall and CPU seconds."""
+    start = np.array([time.perf_counter(), time.process_time()])
+    function()
+    return [time.perf_counter(), time.process_time()] - start
 
 
 def ratios(ours, theirs):
@@ -40,15 +41,29 @@ def ratios(ours, theirs):
     return f"{wall:.0f}x ({ours[0]:.2f} s against {theirs[0]:.1f} s; {cpu:.0f}x in CPU time)"
 
 
-def compare(name, baseline, truth, analysis, draws=None, repeats=5, **changes):
+class Baseline(NamedTuple):
+    """Its time is in proportion to the draws, so it is scaled up from a `sample` of them."""
+
+    shares: Callable
+    draws: pd.DataFrame
+    sample: int = CHECKED
+
+    def seconds(self):
+        return timed(lambda: self.shares(self.draws.head(self.sample))) * len(self.draws) / self.sample
+
+
+def compare(name, baseline, truth, analysis, draws=None, **changes):
+    """The two take turns, so that a change in the machine's speed touches both. Times are medians."""
+
     def error(shares):
         shares = np.reshape(shares[:CHECKED], (CHECKED, -1))
         return np.sqrt(np.mean((shares - truth[:, : shares.shape[1]]) ** 2, axis=0)).max()
 
     changes = {f"population.{key}": value for key, value in changes.items()}
-    results, ours = timed(lambda: ptareport.analyse(analysis, draws, changes=changes, progress=False), repeats)
-    errors = f"error {error(results.shares().to_numpy()):.4f} against {error(baseline[0]):.4f}"
-    print(f"{name}: {ratios(ours, baseline[1])}, {errors}", flush=True)
+    analyse = partial(ptareport.analyse, analysis, draws, changes=changes, progress=False)
+    ours, theirs = np.median([(timed(analyse), baseline.seconds()) for _ in range(ROUNDS)], axis=0)
+    errors = error(analyse().shares().to_numpy()), error(baseline.shares(baseline.draws.head(CHECKED)))
+    print(f"{name}: {ratios(ours, theirs)}, error {errors[0]:.4f} against {errors[1]:.4f}", flush=True)
 
 
 def precise(analysis, draws):
@@ -59,11 +74,13 @@ def precise(analysis, draws):
 def oral_job():
     analysis = FOLDER / "oral/analysis.yaml"
     draws, table = (pd.read_csv(FOLDER / "oral" / name) for name in ("draws.csv", "patients.csv"))
-    baseline = timed(lambda: joint_shares(draws.head(CHECKED), table), scale=len(draws) / CHECKED)
+    baseline = Baseline(partial(joint_shares, table=table), draws)
+    first = timed(lambda: ptareport.analyse(analysis, progress=False))
+    print(f"Oral job, with its compiling: {ratios(first, baseline.seconds())}")
     truth = precise(analysis, draws)
     compare("Oral job", baseline, truth, analysis)
     compare("The same at NumPy's precision", baseline, truth, analysis, precision=0.005)
-    print(f"  The process now holds {psutil.Process().memory_info().rss / 1e6:.0f} MB")
+    print(f"  The process has held at most {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
 
 
 def week_job(release):
@@ -75,17 +92,18 @@ ptareport.analyse({str(analysis)!r}, progress=False)
 print(time.perf_counter() - wall, time.process_time() - cpu)"""
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=release, env=os.environ | {"PYTHONPATH": ""})
     theirs = np.array(printed.split(), float)
-    _, ours = timed(lambda: ptareport.analyse(analysis, progress=False))
+    ours = timed(lambda: ptareport.analyse(analysis, progress=False))
     print(f"A week of doses, against release 0.1.0: {ratios(ours, theirs)}")
 
 
 def reference_job():
     analysis, table = FOLDER / "reference/analysis.yaml", pd.read_csv(FOLDER / "reference/draws.csv")
-    baseline, truth = timed(lambda: joint_fractions(table)), precise(analysis, table)
-    compare("Reference job", baseline, truth, analysis, repeats=9)
+    baseline, truth = Baseline(joint_fractions, table, 400), precise(analysis, table)
+    compare("Reference job", baseline, truth, analysis)
+    compare("The same at NumPy's precision", baseline, truth, analysis, precision=0.005)
     # The same model with its outcomes behind max(), which no bound can be solved through.
     hidden = {"efficacy": "max(benefit, -1000) >= 10", "safety": "max(burden, -1000) <= 8"}
-    compare("The same with nothing integrated", baseline, truth, analysis, repeats=3, targets=hidden)
+    compare("The same with nothing integrated", baseline, truth, analysis, targets=hidden)
 
 
 def time_on_a_grid(draws):
@@ -118,8 +136,7 @@ def time_above_mic():
             profile = pk(dose=dose, cl=cl, v=v, duration=duration, tau=tau)""",
         "population": {"targets": {"efficacy": "fraction_above(profile, mic) >= 0.6"}},
     }
-    baseline = timed(lambda: time_on_a_grid(draws.head(CHECKED)), scale=len(draws) / CHECKED)
-    compare("Time above MIC", baseline, precise(analysis, draws), analysis, draws)
+    compare("Time above MIC", Baseline(time_on_a_grid, draws, 10), precise(analysis, draws), analysis, draws)
 
 
 if __name__ == "__main__":
