@@ -20,8 +20,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 Progress = Callable[[str, float], None]
 """Told the name of the current stage, and the part of the whole run that is done, which never falls."""
-TASK_SECONDS = 0.3
-"""The work that is worth one trip to another process."""
+THREAD_SECONDS, TASK_SECONDS = 0.0015, 0.3
+"""The work that is worth handing to another thread, which competes for the GIL, and to another process."""
 
 
 def cores() -> int:
@@ -52,12 +52,15 @@ class Work:
     """Whether the run is long enough to repay compiling its formulas."""
     pace: Pace = field(default_factory=Pace, compare=False)
 
-    def map(self, stage: str, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """On threads. Results are in order; the first item to fail, in that order, raises."""
-        return list(self._on_threads(stage, function, items, 0))
+    def map(self, stage: str, function: Callable[[T], R], items: Sequence[T], seconds: float = 0) -> list[R]:
+        """On threads. Results are in order; the first item to fail, in that order, raises.
+
+        `seconds` is the expected cost, if it is known.
+        """
+        return list(self._on_threads(stage, function, items, seconds))
 
     def spread(self, stage: str, function: Callable[[T], R], items: Sequence[T], seconds: float) -> Iterable[R]:
-        """As `map`, but on the executor if there is one, so all must be picklable. `seconds` is the expected cost."""
+        """As `map`, but on the executor if there is one, so all must be picklable."""
         if self.executor is None or seconds < TASK_SECONDS:
             return self._on_threads(stage, function, items, seconds)
         batches = [items[part] for part in blocks(len(items), int(len(items) * TASK_SECONDS / seconds))]
@@ -71,7 +74,8 @@ class Work:
     def _on_threads(self, stage: str, function: Callable[[T], R], items: Sequence[T], seconds: float) -> Iterable[R]:
         # Freeing one large array makes glibc reuse freed memory. The oral job then has 5,000 page faults, not 330,000.
         np.empty(30_000_000, np.uint8)
-        each = self._pool.map if min(self.threads or cores(), len(items)) > 1 else map
+        shared = min(self.threads or cores(), len(items)) > 1 and not 0 < seconds < THREAD_SECONDS * len(items)
+        each = self._pool.map if shared else map
         return self._paced(stage, each(partial(_apply, self.compiles, function), items), len(items), seconds)
 
     @cached_property

@@ -21,7 +21,7 @@ def normal_cdf(deviation: Array, sd: Array) -> Any:
 
         return ndtr(deviation / sd)
     if np.size(sd) < np.size(deviation) and np.min(sd) > 1e-20 and np.max(sd) < 1e20:
-        x = deviation.astype(np.float32) * np.float32(1 / sd)
+        x = np.multiply(deviation, np.float32(1 / sd), dtype=np.float32)
     else:
         x = (deviation / sd).astype(np.float32)
     square = x * x

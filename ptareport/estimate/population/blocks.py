@@ -15,6 +15,8 @@ FEWEST_BLOCKS = 8
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.02, 0.3
 """For costly patients, these take the place of the limits on values."""
 FEWEST_PATIENTS = 16
+SHORT_ROW = 16
+"""With no more patients a cohort, NumPy is a quarter faster if its innermost loop is over the cohorts."""
 
 
 class PatientSource(Protocol):
@@ -59,7 +61,10 @@ def block_size(patients: int, cells: int, seconds: float) -> int:
 def block_sums(program: Program, source: PatientSource, axes: int, block: Block) -> list[Floats] | Undefined:
     """For each root, (dose, *scenario axes, cohort)."""
     varying, weights = source.patients(block.cohorts, block.patients)
-    inputs, count = {**block.inputs, **varying}, block.patients.stop - block.patients.start
+    count = block.patients.stop - block.patients.start
+    if count <= SHORT_ROW < len(block.cohorts):
+        varying = {key: np.asfortranarray(values) for key, values in varying.items()}
+    inputs = {**block.inputs, **varying}
     try:
         sums = [_sum(np.array(values, copy=None, ndmin=axes), count, weights) for values in program.run(inputs)]
         return program.blame(inputs) if any(map(has_nan, sums)) else [np.moveaxis(x, 0, -1) for x in sums]

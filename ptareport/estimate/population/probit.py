@@ -14,7 +14,7 @@ from ptareport.estimate.shares import balance
 
 MOST_STEPS, LONGEST_STEP, SETTLED = 30, 2.0, 0.5
 """A fit has settled once a step moves it by less than the last figure, in squared standard errors."""
-STALE = 0.1
+STALE = 0.2
 """The curvature is worked out again once a probit has moved this far."""
 FARTHEST = 7.0
 """On the probit scale. Beyond it a share is within 1e-12 of 0 or 1."""

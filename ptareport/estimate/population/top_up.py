@@ -11,6 +11,7 @@ from ptareport.estimate.population.guess import Blend, Guess
 from ptareport.estimate.population.replicated import Replicated
 from ptareport.estimate.precision.tolerance import TIGHTEST
 
+BLEND_SECONDS = 1e-7
 REFUTED = 4
 """A guess is refuted once it is proved to miss by this many of its errors."""
 
@@ -40,7 +41,8 @@ def top_up(parts: list[Blended], patients: Replicated, goal: Goal, ordinary: Fla
     draws = np.empty(0, np.intp)
     while parts:
         update = partial(_updated, patients, goal, ordinary, draws)
-        doublings = np.max(patients.work.map("Fitting shares", update, parts), axis=0)
+        seconds = BLEND_SECONDS * len(draws) * sum(len(part.cells) for part in parts)
+        doublings = np.max(patients.work.map("Fitting shares", update, parts, seconds), axis=0)
         draws = np.flatnonzero((doublings > 0) & (goal.sample.weights > 0))
         patients.work.pace.current = patients.seconds(2.0 * patients.counts[draws] @ 2 ** doublings[draws])
         if not patients.double(draws, doublings[draws]):

@@ -88,10 +88,11 @@ class TwoLevel:
         """P(share >= fraction). At 0 or 1, its bound allows for the patients too."""
         if self.fixed:
             return Column(noise.own * np.nan, reason=FIXED)
-        met = reaching(ordered.values, fraction)
-        probability, from_draws = self.sample.mean(met), np.zeros(noise.own.shape)
-        if (varies := (probability > 0) & (probability < 1)).any():
-            from_draws[varies] = event_error(self.sample, met[varies])
+        all_meet, some_meet = (reaching(ordered.rising[..., end], fraction) for end in (0, -1))
+        probability, from_draws = all_meet.astype(float), np.zeros(all_meet.shape)
+        if (varies := some_meet & ~all_meet).any():
+            met = reaching(ordered.values[varies], fraction)
+            probability[varies], from_draws[varies] = self.sample.mean(met), event_error(self.sample, met)
         doubts, chance = self._doubts(ordered, noise, fraction)
         # The scatter over draws already holds the draws that cross by chance, which must count only once.
         from_draws = np.sqrt(np.maximum(from_draws**2 - chance**2, 0))

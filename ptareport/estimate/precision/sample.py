@@ -9,6 +9,7 @@ last axis.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,7 @@ class Sample:
         return self.bound / 3
 
     def _split(self, x: Array) -> list[tuple[Stratum, Array]]:
-        ends = np.cumsum([stratum.size for stratum in self.strata])
+        ends = accumulate(stratum.size for stratum in self.strata)
         return [(s, x[..., end - s.size : end]) for s, end in zip(self.strata, ends, strict=True)]
 
     def mean(self, x: Array) -> Floats:
