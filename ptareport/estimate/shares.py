@@ -137,7 +137,9 @@ class Stack:
                 probes, repeats = layer.shape[-2:]
                 if probes * repeats:
                     replicates = stacked[..., start : start + probes * repeats].reshape(*cells, probes, repeats)
-                    variances[-1][index] = replicates.var(axis=-1, ddof=1).mean(axis=-1)
+                    deviations = replicates - np.einsum("...r->...", replicates)[..., None] / repeats
+                    squares = np.einsum("...pr,...pr->...", deviations, deviations)
+                    variances[-1][index] = squares / (probes * (repeats - 1))
                 start += probes * repeats
         return variances
 

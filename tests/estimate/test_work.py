@@ -35,6 +35,17 @@ def test_other_processes_give_the_same_numbers_and_messages(monkeypatch):
             run(planned("log(cmin(profile) - 1) >= 0"), Work(1, None, executor))
 
 
+def test_compiled_formulas_change_no_share_and_run_anywhere(monkeypatch):
+    plan = planned("fraction_above(profile, 1) >= 0.7 and cmax(profile) < 9")
+    _, plain = run(plan, Work(2))
+    monkeypatch.setattr("ptareport.estimate.run.WORTH_COMPILING", 0)
+    monkeypatch.setattr("ptareport.estimate.work.TASK_SECONDS", 1e-4)
+    record, compiled = run(plan, Work(2))
+    assert compiled.shares["t"] == pytest.approx(plain.shares["t"], abs=1e-5)
+    with ProcessPoolExecutor(1, get_context("spawn")) as executor:
+        assert run(plan, Work(1, None, executor))[0].series == record.series
+
+
 def test_the_forecast_grows_with_the_work():
     plain = expected_seconds(planned(), 1)
     assert expected_seconds(planned(draws=300_000), 1) > 5 * plain

@@ -60,9 +60,13 @@ class Blend:
         self.spread = balance(np.minimum(np.minimum(plausible, seen * seen), 0.5))
         """The variance of one patient."""
         self.difference = own.shares - guess.shares
-        beyond_chance = np.abs(self.difference) - 6 * np.sqrt(balance(np.minimum(plausible, 0.5)) / own.worth)
-        self.miss = np.maximum(beyond_chance - 5 / own.counts, 0)
+        # No difference counts that a few patients could make, and that leaves few to look at.
+        beyond_a_few = np.flatnonzero(np.abs(self.difference) > 2 / own.counts)
+        large = self._large = np.unravel_index(beyond_a_few, own.shares.shape)
+        chance = 6 * np.sqrt(balance(np.minimum(plausible[large], 0.5)) / own.worth[large]) + 5 / own.counts[large[1]]
+        self.miss = np.zeros(own.shares.shape)
         """How wrong the draw's own patients prove the guess to be."""
+        self.miss[large] = np.maximum(np.abs(self.difference[large]) - chance, 0)
         self._own, self._guessed = own, np.square(np.maximum(guess.errors, self.miss))
         lent = self.spread / self._guessed
         self.worth = own.worth + lent
@@ -72,8 +76,10 @@ class Blend:
 
     def doublings(self, allowed: Floats) -> Ints:
         """By draw, the fewest that might bring every share to the variance `allowed`; one if a share is suspicious."""
-        chance = 4 * np.sqrt(self.spread / self._own.worth + self._guessed) + 2 / self._own.counts
-        suspicious = (np.abs(self.difference) > np.maximum(chance, np.sqrt(allowed))).any(axis=0)
+        cells, draws = large = self._large
+        chance = 4 * np.sqrt(self.spread[large] / self._own.worth[large] + self._guessed[large])
+        limits = np.maximum(chance + 2 / self._own.counts[draws], np.sqrt(allowed[cells, 0]))
+        suspicious = np.bincount(draws[np.abs(self.difference[large]) > limits], minlength=len(self._own.counts)) > 0
         growth = (self.lacking(allowed) / self._own.worth).max(axis=0)
         doublings = np.ceil(np.log(np.maximum(growth, 1)) / np.log(MOST_GAIN))
         return np.asarray(np.maximum(doublings, suspicious), np.intp)

@@ -40,7 +40,9 @@ class Sampled:
         inputs: dict[Any, Array] = {key: numbers(*key)[:, *[None] * self.axes] for key in self.random}
         if self.rotation:
             keys = [("normal", name) for name in self.rotation.names]
-            inputs |= zip(keys, np.tensordot(self.rotation.matrix, [inputs[key] for key in keys], 1), strict=True)
+            normal = np.array([inputs[key] for key in keys])
+            rotated = self.rotation.matrix @ normal.reshape(len(keys), -1)
+            inputs |= zip(keys, rotated.reshape(normal.shape), strict=True)
         return inputs | (self.rows.picked(numbers("uniform", ROW)) if self.rows else {}), None
 
     def evaluated(self, shape: Sequence[int]) -> Sequence[int]:
@@ -93,7 +95,8 @@ class Simulator:
     def inputs(self, draws: Ints) -> Inputs:
         """All that does not vary between patients."""
         written = {name: x for name, x in self._written(draws).items() if name not in self.model.functions}
-        self.summarise(Work(threads=1))
+        if self._summaries:
+            self.summarise(Work(threads=1))
         summaries = {number: self._summarised[number] for number in self._summaries}
         return written | {number: x[draws] if len(x) > 1 else x for number, x in summaries.items()}
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
 from scipy.special import ndtr, ndtri
 
@@ -55,11 +56,15 @@ class Design:
 
     def roots(self, weights: Floats, precisions: Floats) -> Floats:
         """R, such that R'R is the coefficients' covariance, from (cell, anchor) weights and (cell, term) priors."""
-        scaled = np.sqrt(weights)[..., None] * self.fitted
-        information = scaled.mT @ scaled
-        np.einsum("ctt->ct", information)[...] += precisions
-        factors = np.linalg.cholesky(information)
-        return np.array([dtrtri(factor, lower=1)[0] for factor in factors]).reshape(factors.shape)
+        # Cell by cell, the work stays in the cache.
+        roots = np.empty((len(weights), len(self.prior_sd), len(self.prior_sd)))
+        for root, scales, prior in zip(roots, np.sqrt(weights), precisions, strict=True):
+            scaled = scales[:, None] * self.fitted
+            information = (scaled.T @ scaled).T
+            np.fill_diagonal(information, information.diagonal() + prior)
+            factor = cholesky(information, lower=True, overwrite_a=True, check_finite=False)
+            root[:] = dtrtri(factor, lower=1, overwrite_c=1)[0]
+        return roots
 
 
 class Probit:
@@ -70,7 +75,8 @@ class Probit:
         self.coefficients, self._roots, weights = _maximise(design, shares, worth)
         scores = self.coefficients @ design.fitted.T
         _, pulls = _weights_and_pulls(scores, shares, worth)
-        spread = self._roots.astype(np.float32) @ design.terms[design.anchors].T
+        stacked = self._roots.astype(np.float32).reshape(-1, len(design.prior_sd))
+        spread = (stacked @ design.terms[design.anchors].T).reshape(len(shares), -1, len(design.anchors))
         variances = np.einsum("cta,cta->ca", spread, spread).astype(float)
         self.leverage = np.minimum(weights * variances, HIGHEST_LEVERAGE)
         self.unseen_variances = variances / (1 - self.leverage)
@@ -89,19 +95,20 @@ class Probit:
         That is close to the exact quadratic form, at a small part of the cost.
         """
         design = self.design
-        scores = self._scores.astype(float)
+        scores = self._scores
         seen = scores[:, design.anchors].clip(-FARTHEST, FARTHEST)
         low, high = seen.min(axis=1, keepdims=True), seen.max(axis=1, keepdims=True)
         places = (scores.clip(low, high) - low) / (high - low + 1e-12)
-        remoteness = np.log(design.remoteness)
+        remoteness = np.log(design.remoteness, dtype=np.float32)
         at_anchors = np.broadcast_arrays(
             1, places[:, design.anchors], places[:, design.anchors] ** 2, remoteness[design.anchors]
         )
-        basis = np.stack(at_anchors, axis=1)
+        basis = np.stack(at_anchors, axis=1, dtype=float)
         ratios = np.log(self.unseen_variances) - remoteness[design.anchors]
         curve = np.linalg.solve(basis @ basis.mT + 1e-6 * np.eye(4), basis @ ratios[..., None])
-        level, slope, bend, power = curve.swapaxes(0, 1)
+        level, slope, bend, power = curve.astype(np.float32).swapaxes(0, 1)
         variances = np.exp(level + places * (slope + places * bend) + (1 + power) * remoteness)
+        scores, variances = scores.astype(float), variances.astype(float)
         scores[:, design.anchors], variances[:, design.anchors] = self.unseen_scores, self.unseen_variances
         return scores, variances
 

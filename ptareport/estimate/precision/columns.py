@@ -88,8 +88,7 @@ def levels(interval: float) -> dict[str, float]:
 
 def quantiles(ordered: Ordered, interval: float, reason: str | None = None) -> dict[str, Column]:
     """The median and the interval's ends, with their errors. `reason` explains one that is infinite."""
-    columns = {}
-    for name, level in levels(interval).items():
-        value = ordered.quantile(level)
-        columns[name] = Column(value, ordered.quantile_error(level, value), reason=reason)
-    return columns
+    wanted = np.array(list(levels(interval).values()))
+    values = ordered.quantile(wanted)
+    errors = ordered.quantile_errors(wanted, values)
+    return {name: Column(values[..., at], errors[..., at], reason=reason) for at, name in enumerate(TAILS)}

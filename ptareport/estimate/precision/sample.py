@@ -161,15 +161,15 @@ class Ordered:
     def _take(self, index: Array) -> Floats:
         return np.take_along_axis(self.rising, np.minimum(index.astype(np.intp), self.sample.size - 1), axis=-1)
 
-    def quantile_error(self, level: float, value: Floats) -> Floats:
-        """Half the distance between the quantiles one standard error of the level to each side."""
-        step = np.full(value.shape, np.sqrt(level * (1 - level) / self.sample.effective))
+    def quantile_errors(self, levels: Floats, values: Floats) -> Floats:
+        """(..., level): half the distance between the quantiles one standard error of the level to each side."""
+        steps = np.sqrt(levels * (1 - levels) / self.sample.effective)
         if self.cumulative is not None or self.sample.strata[0].chains is not None:
-            found = self.sample.error(self.values <= value[..., None])
-            step = np.where(found > ROUNDING, found, step)
-        ends = self.quantile(level + np.stack([-step, step], axis=-1))
+            found = np.stack([self.sample.error(self.values <= x[..., None]) for x in np.moveaxis(values, -1, 0)], -1)
+            steps = np.where(found > ROUNDING, found, steps)
+        low, high = np.split(self.quantile(np.concatenate([levels - steps, levels + steps], axis=-1)), 2, axis=-1)
         with np.errstate(invalid="ignore", over="ignore"):
-            return (ends[..., 1] - ends[..., 0]) / 2
+            return np.asarray((high - low) / 2)
 
     def at_most(self, limits: Floats) -> Floats:
         """P(x <= limit), for each of a list of limits."""

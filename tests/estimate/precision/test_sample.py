@@ -27,7 +27,8 @@ def test_the_error_of_a_quantile_is_the_asymptotic_one():
     ordered = Sample([Stratum(4000, effective=4000)]).ordered(evenly(4000))
     for level in (0.025, 0.5):
         expected = np.sqrt(level * (1 - level) / 4000) / norm.pdf(norm.ppf(level))
-        assert ordered.quantile_error(level, ordered.quantile(level)) == approx(expected, rel=0.01)
+        levels = np.array([level])
+        assert ordered.quantile_errors(levels, ordered.quantile(levels)) == approx([expected], rel=0.01)
 
 
 def test_infinite_values_are_quantiles_like_any_other():
