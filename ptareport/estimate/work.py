@@ -1,6 +1,7 @@
 """Runs independent blocks on all cores or on a cluster. The blocks never depend on where, so neither do the results."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -64,19 +65,27 @@ class Work:
         if self.executor is None or seconds < TASK_SECONDS:
             return self._on_threads(stage, function, items, seconds)
         batches = [items[part] for part in blocks(len(items), int(len(items) * TASK_SECONDS / seconds))]
-        futures = [self.executor.submit(_each, partial(_apply, self.compiles, function), batch) for batch in batches]
-        try:
-            return list(chain(*self._paced(stage, (future.result() for future in futures), len(futures), seconds)))
-        finally:
-            for future in futures:
-                future.cancel()
+        task = partial(_each, partial(_apply, self.compiles, function))
+        return chain.from_iterable(self._submitted(self.executor, stage, task, batches, seconds))
 
     def _on_threads(self, stage: str, function: Callable[[T], R], items: Sequence[T], seconds: float) -> Iterable[R]:
         # Freeing one large array makes glibc reuse freed memory. The oral job then has 5,000 page faults, not 330,000.
         np.empty(30_000_000, np.uint8)
-        shared = min(self.threads or cores(), len(items)) > 1 and not 0 < seconds < THREAD_SECONDS * len(items)
-        each = self._pool.map if shared else map
-        return self._paced(stage, each(partial(_apply, self.compiles, function), items), len(items), seconds)
+        task = partial(_apply, self.compiles, function)
+        if min(self.threads or cores(), len(items)) < 2 or 0 < seconds < THREAD_SECONDS * len(items):
+            return self._paced(stage, map(task, items), len(items), seconds)
+        return self._submitted(self._pool, stage, task, items, seconds)
+
+    def _submitted(
+        self, executor: Executor, stage: str, task: Callable[[T], R], items: Sequence[T], seconds: float
+    ) -> Iterable[R]:
+        """What has not begun is cancelled if the results are no longer wanted."""
+        futures = deque(executor.submit(task, item) for item in items)
+        try:
+            yield from self._paced(stage, (futures.popleft().result() for _ in items), len(items), seconds)
+        finally:
+            for future in futures:
+                future.cancel()
 
     @cached_property
     def _pool(self) -> ThreadPoolExecutor:

@@ -1,3 +1,4 @@
+import threading
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -44,6 +45,25 @@ def test_compiled_formulas_change_no_share_and_run_anywhere(monkeypatch):
     assert compiled.shares["t"] == pytest.approx(plain.shares["t"], abs=1e-5)
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
         assert run(plan, Work(1, None, executor))[0].series == record.series
+
+
+def test_blocks_that_have_not_begun_are_dropped_when_a_run_is_stopped():
+    begun, go_on = [], threading.Event()
+
+    def block(number):
+        begun.append(number)
+        return number == 0 or go_on.wait(10)
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    work = Work(2, stop)
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        work.map("", block, range(50))
+    go_on.set()
+    work._pool.shutdown()
+    assert stopped.traceback, "which still refers to the stage, as it does in a notebook"
+    assert len(begun) <= 3
 
 
 def test_the_forecast_grows_with_the_work():

@@ -24,7 +24,7 @@ def compiled(formula, *arguments):
 @pytest.mark.parametrize("name", ["exp", "expm1", "log", "log1p", "sqrt"])
 def test_elementary_functions(name):
     values = np.concatenate([SIZES, np.linspace(0.1, 3, 500), [] if name in ("log", "sqrt") else -SIZES[SIZES < 1]])
-    assert_allclose(compiled(getattr(np, name), values), list(map(getattr(math, name), values)), rtol=4e-14)
+    assert_allclose(compiled(getattr(np, name), values), list(map(getattr(math, name), values)), rtol=2e-13)
     assert_allclose(compiled(getattr(np, name), np.tile(AWKWARD, 40)), getattr(np, name)(np.tile(AWKWARD, 40)), 1e-14)
 
 

@@ -60,9 +60,9 @@ class Blend:
         self.spread = balance(np.minimum(np.minimum(plausible, seen * seen), 0.5))
         """The variance of one patient."""
         self.difference = own.shares - guess.shares
-        # No difference counts that a few patients could make, and that leaves few to look at.
-        beyond_a_few = np.flatnonzero(np.abs(self.difference) > 2 / own.counts)
-        large = self._large = np.unravel_index(beyond_a_few, own.shares.shape)
+        # A difference that two patients could make proves nothing, so only the few larger ones are looked at.
+        positions = np.flatnonzero(np.abs(self.difference) > 2 / own.counts)
+        large = self._large = np.unravel_index(positions, own.shares.shape)
         chance = 6 * np.sqrt(balance(np.minimum(plausible[large], 0.5)) / own.worth[large]) + 5 / own.counts[large[1]]
         self.miss = np.zeros(own.shares.shape)
         """How wrong the draw's own patients prove the guess to be."""
