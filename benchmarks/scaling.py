@@ -72,7 +72,7 @@ def regimens(kind, size, folder):
     return draws, {
         "doses": [{"label": f"{dose} mg", "dose": dose} for dose in range(250, 2501, 250)],
         "scenarios": {"mic": [2 ** (step / 3) for step in range(-6, 6)]},
-        "covariates": {"file": str(folder / "patients.csv"), "subgroup_column": "group"},
+        "covariates": {"file": str(folder / "patients.csv"), "smallest_group": 1, "subgroup_column": "group"},
         "draws": section,
         "model": "clearance ~ lognormal(log(cl * crcl / 90), omega_cl)",
         "population": {"targets": {"efficacy": "dose / clearance / mic >= 200"}, "fraction": 0.9, "confidence": 0.8},
