@@ -1,6 +1,6 @@
 """A table from which simulated patients take whole rows: covariates, or a cohort that another tool simulated."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,6 +19,23 @@ ROW = "covariate row"
 FEWEST_STEPS, STEPS_PER_ROW = 4_096, 4
 
 
+class _Picker:
+    """Turns uniform numbers into the rows of one subgroup, by the guide table method."""
+
+    def __init__(self, weights: Floats) -> None:
+        self._members = np.flatnonzero(weights)
+        ends = np.cumsum(weights[self._members])
+        self._ends, self._steps = ends / ends[-1], max(FEWEST_STEPS, STEPS_PER_ROW * len(ends))
+        self._first_in_step = np.cumsum(np.bincount((self._ends * self._steps).astype(np.intp) + 1))
+
+    def rows(self, uniform: Floats) -> Ints:
+        """Only a number that lies beyond the first row of its step needs a search."""
+        places = self._first_in_step.take((uniform * self._steps).astype(np.intp), mode="clip")
+        beyond = np.flatnonzero(self._ends.take(places, mode="clip") < uniform)
+        places.flat[beyond] = self._ends.searchsorted(uniform.flat[beyond])
+        return self._members.take(places, mode="clip")
+
+
 @dataclass(frozen=True)
 class Rows:
     """Arrays are (dose, *scenario axes, row), with length 1 on an axis that they do not vary on."""
@@ -34,24 +51,8 @@ class Rows:
         return int(self.weights.shape[-1])
 
     @cached_property
-    def _ends(self) -> Floats:
-        ends = np.cumsum(self.weights.reshape(-1, self.size), axis=-1)
-        return np.asarray(ends / ends[:, -1:])
-
-    @cached_property
-    def _guides(self) -> list[Ints]:
-        """For each subgroup, the first row in each of many equal steps of a patient's number."""
-        steps = max(FEWEST_STEPS, STEPS_PER_ROW * self.size)
-        return [ends.searchsorted(np.arange(steps + 1) / steps) for ends in self._ends]
-
-    def _rows(self, uniform: Floats) -> Iterator[Ints]:
-        """By the guide table method: only a number that lies beyond the first row of its step needs a search."""
-        steps = (uniform * (len(self._guides[0]) - 1)).astype(np.intp)
-        for ends, guide in zip(self._ends, self._guides, strict=True):
-            rows = guide.take(steps, mode="clip")
-            beyond = np.flatnonzero(ends.take(rows, mode="clip") < uniform)
-            rows.flat[beyond] = ends.searchsorted(uniform.flat[beyond])
-            yield rows
+    def _pickers(self) -> list[_Picker]:
+        return list(map(_Picker, self.weights.reshape(-1, self.size)))
 
     def in_order(self, order: Ints) -> "Rows":
         """The same table, with its rows rearranged."""
@@ -59,7 +60,7 @@ class Rows:
 
     def picked(self, uniform: Floats) -> dict[str, Floats]:
         """From patients' (cohort, patient) numbers to their columns, as (cohort, dose, *scenario axes, patient)."""
-        rows = np.stack(list(self._rows(uniform)), axis=1)
+        rows = np.stack([picker.rows(uniform) for picker in self._pickers], axis=1)
         rows = rows.reshape(len(uniform), *self.weights.shape[:-1], -1)
         picked = {}
         for name, column in self.columns.items():
@@ -84,17 +85,18 @@ def row_terms(rows: Rows, model: Model, nodes: Sequence[int]) -> dict[int, Float
 
 
 def covariate_rows(study: Study, read: Collection[str]) -> Rows | None:
-    """The distinct rows of the covariates that are `read`, if any are."""
+    """The distinct rows of the covariates that are `read`, if any are, sorted by their columns."""
     table = study.patients
     names = [name for name in table.columns if name in read] if table else []
     if not table or not names:
         return None
-    used = np.unique(np.concatenate([rows for rows, _ in table.strata]))
-    distinct, inverse = np.unique([table.columns[name][used] for name in names], axis=1, return_inverse=True)
-    weights = [
-        np.bincount(inverse[used.searchsorted(rows)], np.diff(ends, prepend=0), distinct.shape[1])
-        for rows, ends in table.strata
-    ]
+    used = np.flatnonzero(np.bincount(np.concatenate([rows for rows, _ in table.strata])))
+    used = used[np.lexsort([table.columns[name][used] for name in reversed(names)])]
+    values = np.array([table.columns[name][used] for name in names])
+    first = np.append(True, (values[:, 1:] != values[:, :-1]).any(axis=0))
+    distinct, place = values[:, first], np.zeros(len(table.weights), np.intp)
+    place[used] = np.cumsum(first) - 1
+    weights = [np.bincount(place[rows], np.diff(ends, prepend=0), distinct.shape[1]) for rows, ends in table.strata]
     before = (1,) * (len(study.grid.axes) - 1)  # the subgroups are the last axis; without them there is one stratum
     columns = {name: column.reshape(*before, 1, -1) for name, column in zip(names, distinct, strict=True)}
     return Rows(columns, np.reshape(weights, (*before, len(weights), -1)))
