@@ -1,15 +1,13 @@
 """Roughly how long an analysis will take, from what its models say one evaluation costs."""
 
 from ptareport.estimate.models import estimable
-from ptareport.estimate.robustness.sweep import MOST_RERUNS
+from ptareport.estimate.robustness.sweep import MOST_RERUNS, NARROWING_RERUNS
 from ptareport.estimate.work import cores
 from ptareport.language.evaluate import Program
 from ptareport.study.model import Model
 from ptareport.study.plan import Plan
 from ptareport.study.prepare import Study
 
-NARROWING_RERUNS = 8
-"""What a typical sweep takes to narrow its tipping points, for each scenario."""
 PER_RUN = 0.04
 """Seconds that no thread shortens, to prepare, fit and decide."""
 PER_SHARE, PER_RESPONSE = 1.5e-7, 2e-8
@@ -20,12 +18,12 @@ EACH_FURTHER_THREAD = 0.6
 
 def simulation_seconds(planned: Plan) -> float:
     """Of one core, for the patients of the primary analysis, its sensitivity analyses and its sweep."""
-    return sum(
-        times * estimable(study, model).seconds()
-        for study, times in _studies(planned)
-        for model in study.models
-        if study.source.analysis.population
-    )
+    return sum(times * study_seconds(study) for study, times in _studies(planned))
+
+
+def study_seconds(study: Study) -> float:
+    """Of one core, for its patients."""
+    return sum(estimable(study, model).seconds() for model in study.models if study.source.analysis.population)
 
 
 def expected_seconds(planned: Plan, threads: int | None = None) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from ptareport import __version__
-from ptareport.estimate.duration import simulation_seconds
+from ptareport.estimate.duration import simulation_seconds, study_seconds
 from ptareport.estimate.outcome import Detailed, Simulated, decisive, detailed, simulate_models
 from ptareport.estimate.outcomes.gather import gather_outcomes
 from ptareport.estimate.precision.findings import precision_of
@@ -50,8 +50,10 @@ def _record(planned: Plan, models: list[Simulated], summary: Detailed, work: Wor
     def rerun(other: Study) -> Outcome:
         return decisive(other, simulate_models(other, work, like=models), work)
 
-    def swept(changes: dict[str, object], scenarios: Sequence[Scenario]) -> Outcome:
-        return rerun(departure(draft, changes, draft.place("sweep"), planned.cache).within(scenarios))
+    def swept(changes: dict[str, object], scenarios: Sequence[Scenario], left: int) -> Outcome:
+        other = departure(draft, changes, draft.place("sweep"), planned.cache).within(scenarios)
+        work.pace.later = left * study_seconds(other)
+        return rerun(other)
 
     variants = list(_each_model(study, models, work))
     variants += [_variant(name, "sensitivity", rerun(other)) for name, other in planned.sensitivity.items()]

@@ -169,7 +169,8 @@ class Lender:
         own = self.patients.own(cells, self.anchors[self._near])
         variances = NOISIER * possible * (balance(own.shares) / own.worth).mean(axis=1)
         excess = float(np.max(variances / self._allowed(own.shares, own.worth)[:, 0]))
-        self.patients.work.pace.current = self.patients.seconds(self._anchor_patients * max(OVERSHOOT * excess - 1, 0))
+        growth = excess ** (np.log(0.5) / np.log(NOISE_LEFT))
+        self.patients.work.pace.current = self.patients.seconds(self._anchor_patients * max(growth - 1, 1))
         return excess > 1
 
     def _worth_doubling(self, fits: list[_Fit]) -> bool:

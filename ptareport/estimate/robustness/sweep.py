@@ -15,8 +15,10 @@ from ptareport.study.threshold import Threshold
 BISECTIONS = 10
 MOST_RERUNS = 400
 """For all tipping points together. Each is stored with the range that it is known to lie in."""
-Rerun = Callable[[dict[str, object], Sequence[Scenario]], Outcome]
-"""With some changes, for at least these scenarios."""
+NARROWING_RERUNS = 8
+"""What a typical sweep takes to narrow its tipping points, for each scenario."""
+Rerun = Callable[[dict[str, object], Sequence[Scenario], int], Outcome]
+"""With some changes, for at least these scenarios, and with about so many like it left to do, this one included."""
 Doses = list[int | None]
 """The chosen dose in each of some scenarios."""
 
@@ -51,12 +53,13 @@ def run_sweep(threshold: Threshold, primary: Outcome, rerun: Rerun) -> Sweep:
     """The chosen dose at each value of the sweep, and the nearest change on each side of the stated threshold."""
     sweep, scenarios = threshold.sweep, primary.scenarios
 
-    def chosen(value: float, wanted: Sequence[Scenario]) -> Doses:
-        outcome = primary if value == threshold.stated else rerun(threshold.changes(value), wanted)
+    def chosen(value: float, wanted: Sequence[Scenario], left: int) -> Doses:
+        outcome = primary if value == threshold.stated else rerun(threshold.changes(value), wanted, left)
         return [outcome.verdicts[outcome.scenarios.index(scenario)].by_estimate for scenario in wanted]
 
     values = [float(f"{value:.12g}") for value in np.linspace(sweep.start, sweep.to, sweep.points)]
-    doses = {value: chosen(value, scenarios) for value in sorted({threshold.stated, *values})}
+    rising = sorted({threshold.stated, *values})
+    doses = {value: chosen(value, scenarios, len(rising) - at + NARROWING_RERUNS) for at, value in enumerate(rising)}
     brackets = list(_nearest_changes(doses, threshold.stated, scenarios))
     _narrow(brackets, chosen)
     return Sweep(
@@ -80,16 +83,17 @@ def _nearest_changes(doses: dict[float, Doses], stated: float, scenarios: list[S
                     break
 
 
-def _narrow(brackets: list[_Bracket], chosen: Callable[[float, Sequence[Scenario]], Doses]) -> None:
+def _narrow(brackets: list[_Bracket], chosen: Callable[[float, Sequence[Scenario], int], Doses]) -> None:
     """In rounds. One rerun serves all brackets that have the same middle, and needs only their scenarios."""
     reruns = 0
-    for _ in range(BISECTIONS):
+    for rounds_left in range(BISECTIONS, 0, -1):
         by_middle = defaultdict(list)
         for bracket in brackets:
             by_middle[bracket.middle].append(bracket)
         reruns += len(by_middle)
         if reruns > MOST_RERUNS:
             return
-        for middle, alike in by_middle.items():
-            for bracket, dose in zip(alike, chosen(middle, [bracket.scenario for bracket in alike]), strict=True):
+        for done, (middle, alike) in enumerate(by_middle.items()):
+            doses = chosen(middle, [bracket.scenario for bracket in alike], rounds_left * len(by_middle) - done)
+            for bracket, dose in zip(alike, doses, strict=True):
                 bracket.halve(dose)
