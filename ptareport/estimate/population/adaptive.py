@@ -70,15 +70,17 @@ def _near_a_doubtful_rule(patients: Replicated, goal: Goal, estimated: Estimated
     """The draws that could lie on either side of a fraction, where patients limit the statistic that it decides."""
     sample, counts = goal.sample, patients.counts.astype(float)
     near, simulated = np.zeros(sample.size, bool), float(counts.sum())
+    doubt = Doubt(sample.weights, counts, simulated, estimated.lending is not None)
     for cell, fraction in fractions.items():
         shares, worth = estimated.values[cell], estimated.worth[cell]
         close = np.abs(shares - fraction) < NEAR_THE_RULE * error_at(fraction, worth, simulated)
         if not close.any():
             continue
         if not goal.fixed:
-            doubt = Doubt(fraction, sample.weights, counts, simulated, estimated.lending is not None)
-            [error], _ = doubt.errors(shares[None], worth[None], estimated.shared[[cell]])
-            if error <= SLIGHT_DOUBT or error <= event_error(sample, reaching(shares, fraction)):
+            met = reaching(shares, fraction)
+            case = fraction, shares, worth, estimated.shared[cell], sample.mean(met)
+            [error], _ = doubt.errors(*(np.array([value]) for value in case))
+            if error <= SLIGHT_DOUBT or error <= event_error(sample, met):
                 continue
         near |= close
     return near & (sample.weights > 0)

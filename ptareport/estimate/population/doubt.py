@@ -17,7 +17,7 @@ NARROW = 2.5
 """Draws near the rule are a pile if their variance is less than this many times that of the noise."""
 
 
-def reaching(values: Floats, fraction: float) -> Flags:
+def reaching(values: Floats, fraction: Floats | float) -> Flags:
     """Whether each share is at least the fraction, or ties with it."""
     return values >= fraction * (1 - TIE)
 
@@ -40,9 +40,8 @@ def towards_the_tails(level: Floats | float) -> Floats:
 
 @dataclass(frozen=True)
 class Doubt:
-    """Arrays are by draw."""
+    """Its arrays are by draw. A *case* is one cell's shares with one fraction."""
 
-    fraction: float
     weights: Floats
     counts: Floats
     """The patients that each draw has, at the least."""
@@ -51,43 +50,46 @@ class Doubt:
     fitted: bool
     """Whether a shared error comes from a fit."""
 
-    def within_reach(self, lowest: Floats, highest: Floats, worth: Floats, shared: Floats) -> Flags:
-        """By cell, from the range of its shares and their least worth: whether the error can be above 0."""
-        gap = np.maximum(lowest - self.fraction, self.fraction - highest)
-        return np.asarray(gap < self._reach(worth) + 2 * REACH * np.sqrt(shared))
+    def within_reach(self, fractions: Floats, lowest: Floats, highest: Floats, worth: Floats, shared: Floats) -> Flags:
+        """By case, from the range of its shares and their least worth: whether the error can be above 0."""
+        gap = np.maximum(lowest - fractions, fractions - highest)
+        return np.asarray(gap < self._reach(fractions, worth) + 2 * REACH * np.sqrt(shared))
 
-    def errors(self, shares: Floats, worth: Floats, shared: Floats) -> tuple[Floats, Floats]:
-        """By cell, bias and chance together, and chance alone. `shared` is the variance of a common error."""
-        growth = towards_the_tails(reaching(shares, self.fraction) @ self.weights) if self.fitted else 1
+    def errors(
+        self, fractions: Floats, shares: Floats, worth: Floats, shared: Floats, probability: Floats
+    ) -> tuple[Floats, Floats]:
+        """By case, bias and chance together, and chance alone. `shared` is the variance of the draws' common error."""
+        growth = towards_the_tails(probability) if self.fitted else 1
         typical = np.maximum(balance(shares) @ self.weights, 1e-300)
-        shifts = 2 * growth * np.sqrt(shared * balance(self.fraction) / typical)
-        near = self._near(shares, worth, shifts)
+        shifts = 2 * growth * np.sqrt(shared * balance(fractions) / typical)
+        near = self._near(fractions, shares, worth, shifts)
         bias, flips = near.blurred()
         parts = np.maximum(np.abs(bias), near.piled()), near.unseen(), near.shifted(shifts)
         return np.minimum(0.5, np.sqrt(flips + np.square(parts).sum(axis=0))), np.sqrt(flips)
 
-    def _reach(self, worth: Floats) -> Floats:
-        return REACH * (error_at(self.fraction, worth, self.simulated) + 1 / worth)
+    def _reach(self, fractions: Floats, worth: Floats) -> Floats:
+        return REACH * (error_at(fractions, worth, self.simulated) + 1 / worth)
 
-    def _near(self, shares: Floats, worth: Floats, shifts: Floats) -> "_Near":
-        gaps, farthest = np.abs(shares - self.fraction), np.maximum(self._reach(worth.min(axis=1)), shifts)
-        cells, draws = np.divmod(np.flatnonzero(gaps < farthest[:, None]), gaps.shape[1])
-        reach = np.maximum(self._reach(worth[cells, draws]), shifts[cells])
-        near = (gaps[cells, draws] < reach) & (self.weights[draws] > 0)
-        cells, draws = cells[near], draws[near]
-        by_draw = shares[cells, draws], worth[cells, draws], self.weights[draws], self.counts[draws]
-        return _Near(self.fraction, self.simulated, len(shares), cells, *by_draw)
+    def _near(self, fractions: Floats, shares: Floats, worth: Floats, shifts: Floats) -> "_Near":
+        farthest = np.maximum(self._reach(fractions, worth.min(axis=1)), shifts)
+        around = (shares > (fractions - farthest)[:, None]) & (shares < (fractions + farthest)[:, None])
+        cases, draws = np.divmod(np.flatnonzero(around), around.shape[1])
+        reach = np.maximum(self._reach(fractions[cases], worth[cases, draws]), shifts[cases])
+        near = (np.abs(shares[cases, draws] - fractions[cases]) < reach) & (self.weights[draws] > 0)
+        cases, draws = cases[near], draws[near]
+        by_draw = shares[cases, draws], worth[cases, draws], self.weights[draws], self.counts[draws]
+        return _Near(fractions, self.simulated, cases, fractions[cases], *by_draw)
 
 
 @dataclass(frozen=True)
 class _Near:
-    """The draws whose true shares may lie on the other side of the fraction, for all cells in one list."""
+    """The draws whose true shares may lie on the other side of the fraction, for all cases in one list."""
 
-    fraction: float
+    fractions: Floats
+    """By case, as the results are."""
     simulated: float
-    size: int
-    """The number of cells. Results are by cell."""
-    cells: Ints
+    cases: Ints
+    fraction: Floats
     shares: Floats
     worth: Floats
     weights: Floats
@@ -104,26 +106,26 @@ class _Near:
         after = np.where(errors > 0, ndtr((shares - cut) / np.maximum(errors, 1e-30)), before.round())
         return self._weighed((after - before) * (errors > 0)), self._weighed(self.weights * balance(after))
 
-    @np.errstate(divide="ignore", invalid="ignore")  # in cells without a pile
+    @np.errstate(divide="ignore", invalid="ignore")  # in cases without a pile
     def piled(self) -> Floats:
         """Where draws scatter hardly more than their noise, their true shares may all lie on one side of the rule.
 
         A normal curve is fitted to them under a normal kernel, and the noise is taken out of its variance.
         """
-        gaps, cells = self.shares - self.fraction, self.cells
+        gaps, cases = self.shares - self.fraction, self.cases
         width = 4 * self._weighed(np.square(error_at(self.fraction, self.worth, self.simulated))) / self._weighed(1.0)
-        kernel = np.exp(np.maximum(-0.5 * gaps**2 / np.maximum(width, 1e-30)[cells], -100))
-        kernel /= self._weighed(kernel)[cells]
+        kernel = np.exp(np.maximum(-0.5 * gaps**2 / np.maximum(width, 1e-30)[cases], -100))
+        kernel /= self._weighed(kernel)[cases]
         size, mean = 1 / self._weighed(self.weights * kernel * kernel), self._weighed(kernel * gaps)
-        under_kernel = self._weighed(kernel * np.square(gaps - mean[cells]))
+        under_kernel = self._weighed(kernel * np.square(gaps - mean[cases]))
         piled = (size >= FEWEST_IN_A_PILE) & (under_kernel < width / (1 + 4 / NARROW))
         if not piled.any():
-            return np.zeros(self.size)
+            return np.zeros(len(self.fractions))
         widening = 1 / (1 - under_kernel / width)
         centre, variance = mean * widening, under_kernel * widening
-        at_centre = error_at(np.clip(self.fraction + centre, 0, 1)[cells], self.worth, self.simulated)
+        at_centre = error_at(np.clip(self.fractions + centre, 0, 1)[cases], self.worth, self.simulated)
         noise = self._weighed(kernel * np.square(at_centre))
-        inside = np.abs(gaps - centre[cells]) <= 3.5 * np.sqrt(np.maximum(variance, noise))[cells]
+        inside = np.abs(gaps - centre[cases]) <= 3.5 * np.sqrt(np.maximum(variance, noise))[cases]
         pile, passing = self._weighed(inside), self._weighed(inside & reaching(self.shares, self.fraction))
         # The fitted curve is itself uncertain, and only roughly right for counts.
         slack, unsure = (0.15 + 1.5 / np.sqrt(size)) * np.sqrt(width) / 2, 0.15 + 2 / np.sqrt(size)
@@ -137,19 +139,19 @@ class _Near:
         Draws in which that happened are fewer than those with exactly one failure, over the failures that the rule
         expects of a draw. Two errors cover that bound. Fractions near 0 are the mirror image.
         """
-        edge = round(self.fraction)
-        gap, exceptions = abs(edge - self.fraction), np.abs(edge - self.shares)
+        gaps = np.abs(self.fractions.round() - self.fractions)
+        gap, exceptions = gaps[self.cases], np.abs(self.fraction.round() - self.shares)
         blind = (gap < 3 / self.worth) & (exceptions < 1.5 / self.worth)
         unanimous = self._weighed(blind & (exceptions <= np.minimum(gap, 0.5 / self.worth)))
-        bound = (self._weighed(blind * exceptions) + 2 / max(self.simulated, 1)) / gap if gap else 1
+        bound = (self._weighed(blind * exceptions) + 2 / max(self.simulated, 1)) / np.maximum(gaps, 1e-300)
         return np.minimum(unanimous, bound) / 2
 
     def shifted(self, shifts: Floats) -> Floats:
         """Half of the draws that a shift of all shares would carry across the rule, in the worse direction."""
         passing = reaching(self.shares, self.fraction)
-        crossing = np.abs(self.shares - self.fraction) < shifts[self.cells]
+        crossing = np.abs(self.shares - self.fraction) < shifts[self.cases]
         return np.maximum(self._weighed(crossing & passing), self._weighed(crossing & ~passing)) / 2
 
     def _weighed(self, values: Array | float) -> Floats:
-        """The weighted sum in each cell."""
-        return np.bincount(self.cells, self.weights * values, self.size).astype(float, copy=False)
+        """The weighted sum in each case."""
+        return np.bincount(self.cases, self.weights * values, len(self.fractions)).astype(float, copy=False)

@@ -146,7 +146,8 @@ class Simulator:
     def _blocks(self, order: Order, size: int) -> Iterator[Block]:
         """Of about `size` patients."""
         width = min(len(order.patients), size)
-        for rows in blocks(len(order.draws), size // width):
+        count = 2 * round(len(order.draws) * width / size / 2) or 1  # an even number keeps threads in step
+        for rows in blocks(len(order.draws), math.ceil(len(order.draws) / count)):
             inputs = self.inputs(order.draws[rows])
             for patients in blocks(order.patients.stop, width, order.patients.start):
                 yield Block(rows, order.cohorts[rows], patients, inputs)

@@ -138,8 +138,7 @@ class Summariser:
     def _exceedance(self, part: slice, event: _Event) -> Iterator[Exceedance]:
         """With the errors that each fraction would have had if it had been stated, for the same patients."""
         fractions = sorted({*FRACTIONS, self.section.fraction_of(event.target) or 1})
-        columns = [self.estimator.fraction_met(event.ordered, event.noise, one).arrays() for one in fractions]
-        tables = {name: np.stack([column[name] for column in columns], axis=-1) for name in ("value", "mcse", "bound")}
+        tables = self.estimator.fractions_met(event.ordered, event.noise, np.array(fractions)).arrays()
         for index, scenario in enumerate(self._scenarios[part]):
             yield Exceedance(
                 target=event.target,

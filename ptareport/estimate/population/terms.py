@@ -21,7 +21,7 @@ MOST_SETTINGS = 16
 NEGLIGIBLE = 0.003
 """A direction with less spread than this, among columns of spread 1, is taken to repeat the others."""
 CURVED_DIRECTIONS, HIGHEST_DEGREE, BEYOND_SQUARES = 12, 4, 6
-DRAWS_PER_PRODUCT, FEWEST_PRODUCTS, MOST_WITH_HIGHER = 40, 10, 45
+DRAWS_PER_PRODUCT, PRODUCTS, MOST_WITH_HIGHER = 40, (10, 64), 45
 FIRST_RANK = 8
 SEEN, LEAST_SPREAD, UNKNOWN_SPREAD, LEVEL_SD, CURVATURE = 0.002, 0.2, 0.5, 5, 0.08
 PER_DEGREE, LEAST_EFFECT = 0.1, 0.2
@@ -66,7 +66,7 @@ def polynomial(coordinates: Floats, shares: Floats) -> Polynomial:
     leading = (coordinates @ rotation[:, ::-1][:, :CURVED_DIRECTIONS]).T.astype(np.float32, order="C")
     strengths = np.sqrt(np.maximum(strengths[::-1], 0))
     effects = (PER_DEGREE * np.maximum(strengths / (strengths.max(initial=0) or 1), LEAST_EFFECT)).tolist()
-    products = _products(effects[: len(leading)], max(FEWEST_PRODUCTS, size // DRAWS_PER_PRODUCT))
+    products = _products(effects[: len(leading)], int(np.clip(size // DRAWS_PER_PRODUCT, *PRODUCTS)))
     known, ranks = 1 + directions, []
     terms = np.empty((known + len(products), size), np.float32)
     terms[0], terms[1:known] = 1, coordinates.T

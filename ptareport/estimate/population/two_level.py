@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ptareport.arrays import Floats
+from ptareport.arrays import Floats, blocks
 from ptareport.estimate.population.doubt import Doubt, error_at, is_count, reaching, towards_the_tails
 from ptareport.estimate.precision.columns import FIXED, TAILS, Column, event_error, levels, proportion, quantiles
 from ptareport.estimate.precision.sample import ONE_SIDED, Ordered, Sample
@@ -17,6 +17,7 @@ from ptareport.estimate.shares import Noise, Stack, balance
 
 NEAR_THE_RULE = 3.5
 """In standard errors."""
+SHARES_AT_ONCE = 130_000
 
 
 @dataclass(frozen=True)
@@ -88,15 +89,27 @@ class TwoLevel:
         """P(share >= fraction). At 0 or 1, its bound allows for the patients too."""
         if self.fixed:
             return Column(noise.own * np.nan, reason=FIXED)
-        all_meet, some_meet = (reaching(ordered.rising[..., end], fraction) for end in (0, -1))
-        probability, from_draws = all_meet.astype(float), np.zeros(all_meet.shape)
-        if (varies := some_meet & ~all_meet).any():
-            met = reaching(ordered.values[varies], fraction)
-            probability[varies], from_draws[varies] = self.sample.mean(met), event_error(self.sample, met)
-        doubts, chance = self._doubts(ordered, noise, fraction)
+        arrays = self.fractions_met(ordered, noise, np.array([fraction])).arrays()
+        return Column(**{name: array[..., 0] for name, array in arrays.items()}, reason=None)
+
+    def fractions_met(self, ordered: Ordered, noise: Noise, fractions: Floats) -> Column:
+        """The same with draws, as (scenario, dose, fraction). Only pairs of a cell and a fraction near it take work."""
+        assert noise.worth is not None
+        lowest, highest = ordered.rising[..., :1], ordered.rising[..., -1:]
+        doubt = Doubt(self.sample.weights, self.stack.counts, self.stack.simulated, self._fitted)
+        near = doubt.within_reach(fractions, lowest, highest, noise.least_worth[..., None], noise.shared[..., None])
+        pairs = np.argwhere(near | (reaching(highest, fractions) != reaching(lowest, fractions)))
+        probability = reaching(lowest, fractions).astype(float)
+        from_draws, doubts, chance = np.zeros((3, *probability.shape))
+        for part in blocks(len(pairs), SHARES_AT_ONCE // self.sample.size):
+            scenario, dose, at = pair = tuple(pairs[part].T)
+            shares, worth, shared = (x[scenario, dose] for x in (ordered.values, noise.worth, noise.shared))
+            met = reaching(shares, fractions[at, None])
+            probability[pair], from_draws[pair] = self.sample.mean(met), event_error(self.sample, met)
+            doubts[pair], chance[pair] = doubt.errors(fractions[at], shares, worth, shared, probability[pair])
         # The scatter over draws already holds the draws that cross by chance, which must count only once.
         from_draws = np.sqrt(np.maximum(from_draws**2 - chance**2, 0))
-        patients = np.maximum(doubts, probability / 2 * bool(self._rounding(fraction)))
+        patients = np.maximum(doubts, probability / 2 * (self._rounding(fractions) > 0))
         return self.with_patients(proportion(probability, from_draws, self.sample.bound), patients)
 
     def best(self, stacked: Floats) -> dict[str, Column]:
@@ -126,20 +139,10 @@ class TwoLevel:
         reach = np.minimum(np.maximum(np.abs(arrays["bound"] - value), 2 * patients), 1)
         return Column(value, mcse, np.where(np.isnan(mcse), np.nan, patients), np.abs(value - reach))
 
-    def _doubts(self, ordered: Ordered, noise: Noise, fraction: float) -> Floats:
-        """As `Doubt.errors`."""
-        assert noise.worth is not None
-        errors = np.zeros((2, *noise.own.shape))
-        doubt = Doubt(fraction, self.sample.weights, self.stack.counts, self.stack.simulated, self._fitted)
-        reached = doubt.within_reach(ordered.rising[..., 0], ordered.rising[..., -1], noise.least_worth, noise.shared)
-        if reached.any():
-            errors[:, reached] = doubt.errors(ordered.values[reached], noise.worth[reached], noise.shared[reached])
-        return errors
-
-    def _rounding(self, fraction: float) -> float:
+    def _rounding(self, fraction: Floats | float) -> Floats:
         """What exact shares may have been rounded by, if that could carry them over this fraction."""
         resolution = max(part.resolution for part in self.stack.parts)
-        return resolution if fraction > 1 - resolution else 0
+        return np.where(fraction > 1 - resolution, resolution, 0)
 
     @cached_property
     def _fitted(self) -> bool:
