@@ -44,7 +44,8 @@ def test_ctrl_c_is_quiet_and_leaves_nothing_behind(trial, tmp_path, family, opti
     second = cli("rerun", trial, "--draws", files[0], "-o", tmp_path / "out", "--numbers-only")
     assert (second.code, "Another batch is writing" in second.err) == (1, True)
     os.killpg(process.pid, signal.SIGINT)
-    assert (process.communicate()[1].strip(), process.returncode) == ("", 130)
+    assert process.communicate()[1].strip() == ""
+    assert process.returncode in (130, -signal.SIGINT)  # Python may end by the signal, which a shell reports as 130
     wait_until(lambda: not family.living())
     assert list(temporary.iterdir()) == []
     assert "did not finish" in cli("verify", tmp_path / "out").out
