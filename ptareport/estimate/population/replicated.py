@@ -116,6 +116,8 @@ class Replicated:
         levels = self._affordable(draws, np.broadcast_to(times, draws.shape))
         passing = (np.flatnonzero((self.levels <= level) & (level < levels)) for level in range(levels.max()))
         steps = {level: some for level, some in enumerate(passing) if len(some)}
+        if not steps:
+            return False
         wanted = [(some, range(self._first << level, 2 * self._first << level)) for level, some in steps.items()]
         added = cohort_shares(self.simulator, self.source, range(self.replicates), wanted, self.work)
         for (level, some), shares in zip(steps.items(), added, strict=True):
@@ -124,7 +126,7 @@ class Replicated:
             self.levels[some] += 1
             self._measure(by_cohort, level + 1)
         self._dispersion = self._dispersions()
-        return bool(steps)
+        return True
 
     def _affordable(self, draws: Ints, times: Ints) -> Ints:
         """All draws' levels, after as many rounds of doubling as the limits allow."""

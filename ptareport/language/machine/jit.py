@@ -13,7 +13,7 @@ from ptareport.language.machine.lanes import Code
 
 T = TypeVar("T")
 WIDTH = 8
-"""Patients side by side. More were no faster, and slower to compile."""
+"""Patients side by side. More are slower to compile, and would not fit in the smallest cohort."""
 _compiling = threading.Lock()
 
 

@@ -30,7 +30,7 @@ class Slope:
     decays: bool  # known to fall towards zero, so close to a straight line on a log scale
     distances: State | None  # see `_distances_from_plateau`
     repeats: Floats
-    time: Floats  # of all repeats
+    time: Floats  # of all repeats; stored, as a compiled loop would round the product differently
 
     @fused
     def add_time_above(self, level: Floats, so_far: Floats) -> Floats:
@@ -108,8 +108,7 @@ def _halley_step(given: tuple[Floats, ...], state: State) -> tuple[State, Flags]
 
 def _any_crossing(segment: Segment, level: Floats, length: Floats, direction: Floats, log_scale: bool) -> Floats:
     """The one time from 0 to `length` at which the segment passes the level, going up (direction 1) or down (-1)."""
-    fastest = segment.rates[0] if segment.ka is None else np.maximum(segment.rates[0], segment.ka)
-    given, zero = (segment, level, direction, _LAST_TAYLOR_STEP / fastest, log_scale), 0 * length
+    given, zero = (segment, level, direction, _LAST_TAYLOR_STEP / segment.fastest, log_scale), 0 * length
     return iterate(_taylor_step, given, (zero, zero, length, zero))[0]
 
 

@@ -40,6 +40,11 @@ class Segment:
         return replace(self, starts=tuple(starts), inflows=tuple(inflow * unabsorbed for inflow in self.inflows))
 
     @property
+    def fastest(self) -> Floats:
+        """The highest rate, that of absorption included."""
+        return self.rates[0] if self.ka is None else np.maximum(self.rates[0], self.ka)
+
+    @property
     def initial(self) -> Floats:
         """The value at time 0."""
         return total(self.starts)

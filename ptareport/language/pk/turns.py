@@ -68,7 +68,7 @@ def _absorption_peak(segment: Segment, ka: Floats, length: Floats) -> tuple[Floa
     mean_gap = gaps[0] if len(gaps) == 1 else total(map(np.multiply, declines, gaps)) / decline
     t, *growths = _with_growths(_time_to_fall(mean_gap, rise, decline), length, gaps)
     if len(gaps) == 2:
-        tolerance = _LAST_STEP / np.maximum(segment.rates[0], ka)
+        tolerance = _LAST_STEP / segment.fastest
         t, *growths = iterate(_towards_the_peak, (rise, gaps, sizes, declines, length, tolerance), (t, *growths))
     return t, np.exp(-ka * t) * total([*segment.starts, *map(np.multiply, heights, growths)])
 
